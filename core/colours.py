@@ -1,0 +1,13 @@
+"""Okabe and Ito's colour-blind-safe colours, and ramps that darken evenly."""
+
+BLUE = "#0072b2"
+SKY = "#56b4e9"
+GREEN = "#009e73"
+ORANGE = "#e69f00"
+VERMILION = "#d55e00"
+PINK = "#cc79a7"
+GREY = "#808080"
+PALE_GREY = "#e6e6e6"
+
+UNCERTAINTY_RAMP = ("#f4f1f8", "#cfc4e3", "#a08cc6", "#6f4fa1", "#3a1268")
+SUITABILITY_RAMP = ("#fffbe6", "#f3d98b", "#d9a441", "#a06a1b", "#5a3708")

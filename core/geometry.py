@@ -1,0 +1,109 @@
+"""Validation sites as plain arrays: points, or polygons."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Union
+
+import numpy as np
+
+from .feedback import EvaluatorError
+
+WKB_POLYGON, WKB_MULTIPOLYGON = 3, 6
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """One site per coordinate pair; NaN stands for a record with no location."""
+
+    x: np.ndarray
+    y: np.ndarray
+    crs: str | None = None
+    """None means the map's."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "x", np.asarray(self.x, np.float64))
+        object.__setattr__(self, "y", np.asarray(self.y, np.float64))
+        if self.x.ndim != 1 or self.x.shape != self.y.shape:
+            raise EvaluatorError("x and y must be two lists of the same length.")
+
+    def __len__(self) -> int:
+        return self.x.size
+
+    def centres(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.x, self.y
+
+
+@dataclass(frozen=True, eq=False)
+class Polygons:
+    """Valid polygons, each with any number of parts and holes, as one list of closed rings."""
+
+    x: np.ndarray
+    y: np.ndarray
+    ring_starts: np.ndarray
+    """Where each ring begins in `x` and `y`, and then where the last one ends."""
+    ring_owners: np.ndarray
+    """The polygon of each ring, in rising order."""
+    ring_is_hole: np.ndarray
+    count: int
+    crs: str | None = None
+    """None means the map's."""
+
+    @classmethod
+    def from_wkb(cls, geometries: Iterable[bytes | None], crs: str | None = None) -> Polygons:
+        """From the well-known binary of polygons and multipolygons; None is a missing geometry."""
+        rings, owners, holes, count = [], [], [], 0
+        for count, wkb in enumerate(geometries, start=1):
+            for ring, is_hole in _rings(wkb) if wkb else ():
+                rings.append(ring)
+                owners.append(count - 1)
+                holes.append(is_hole)
+        x, y = np.concatenate([np.empty((0, 2)), *rings]).T.copy()
+        starts = np.cumsum([0, *map(len, rings)])
+        return cls(x, y, starts, np.array(owners, np.intp), np.array(holes, bool), count, crs)
+
+    def __len__(self) -> int:
+        return self.count
+
+    def centres(self) -> tuple[np.ndarray, np.ndarray]:
+        """The middle of each polygon's widest ring, to draw it at; NaN if it has none."""
+        centres = np.full((2, self.count), np.nan)
+        vertices = np.stack([self.x, self.y])
+        low = np.minimum.reduceat(vertices, self.ring_starts[:-1], axis=1)
+        high = np.maximum.reduceat(vertices, self.ring_starts[:-1], axis=1)
+        with np.errstate(invalid="ignore"):
+            widest_last = np.argsort((high - low).sum(axis=0))
+        centres[:, self.ring_owners[widest_last]] = (low + high)[:, widest_last] / 2
+        return centres[0], centres[1]
+
+
+Sites = Union[Points, Polygons]
+
+
+def _rings(wkb: bytes) -> Iterator[tuple[np.ndarray, bool]]:
+    """Each ring's x and y, and whether it is a hole."""
+    order, kind, _, items = _wkb_header(wkb, 0)
+    parts, offset = (items, 9) if kind == WKB_MULTIPOLYGON else (1, 0)
+    for _ in range(parts):
+        order, kind, dimensions, ring_count = _wkb_header(wkb, offset)
+        if kind != WKB_POLYGON:
+            raise EvaluatorError("Only polygons and multipolygons can be scored as areas.")
+        offset += 9
+        for index in range(ring_count):
+            (size,) = struct.unpack_from(f"{order}I", wkb, offset)
+            ring = np.frombuffer(wkb, f"{order}f8", size * dimensions, offset + 4)
+            offset += 4 + ring.nbytes
+            if size >= 4:
+                yield ring.reshape(size, dimensions)[:, :2], index > 0
+
+
+def _wkb_header(wkb: bytes, offset: int) -> tuple[str, int, int, int]:
+    """Byte order, geometry type, numbers per vertex, and the count of parts or rings."""
+    order = "<" if wkb[offset] else ">"
+    code, items = struct.unpack_from(f"{order}II", wkb, offset + 1)
+    # Z and M are flagged by thousands in ISO WKB, and by the two top bits in GEOS's.
+    thousands, kind = divmod(code & 0x3FFFFFFF, 1000)
+    extra = (thousands + 1) // 2 + (code >> 31) + (code >> 30 & 1)
+    return order, kind, 2 + extra, items

@@ -1,0 +1,103 @@
+"""What a record's label says: present, absent or unknown; and which columns hold what."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from .digits import parse_number
+
+PRESENT, ABSENT, UNKNOWN = 1, 0, -1
+
+WORDS = {
+    **dict.fromkeys(("true", "t", "yes", "y", "present", "presence", "p"), PRESENT),
+    **dict.fromkeys(("false", "no", "n", "absent", "absence", "a"), ABSENT),
+    "f": ABSENT,
+}
+PRESENCE_NAME = re.compile(
+    r"presen|absen|occurrencestatus|^(pa|presabs|pres|occ|occurrence|occupied|obs|observed"
+    r"|detected|detection|reported|recorded|found|response|resp)$"
+)
+COUNT_NAME = re.compile(r"^(count|abundance|individualcount|individuals)$")
+# (x, y, whether they are longitude and latitude), most telling first.
+COORDINATE_NAMES = (
+    (("decimallongitude",), ("decimallatitude",), True),
+    (("longitude", "long", "lon", "lng"), ("latitude", "lat"), True),
+    (("x",), ("y",), False),
+)
+
+
+def read_labels(labels: Iterable[object]) -> np.ndarray:
+    """1/0, true/false, yes/no, present/absent or counts. Anything else is unknown, never absent."""
+    if isinstance(labels, np.ndarray) and labels.dtype.kind in "biuf":
+        distinct, index = np.unique(labels, return_inverse=True)
+        return read_labels(distinct.tolist())[index]
+    return np.array([_read_label(str(label)) for label in labels], np.int8)
+
+
+@lru_cache(maxsize=1024)
+def _read_label(text: str) -> int:
+    text = text.strip().lower()
+    number = parse_number(text)
+    if number >= 0 and number.is_integer():
+        return PRESENT if number else ABSENT
+    return WORDS.get(text, UNKNOWN)
+
+
+def could_hold_presence(name: str, values: Iterable[object]) -> bool:
+    """Whether a field's name, or some of its values, make it worth reading in full."""
+    return _has_presence_name(name) or _is_binary(values)
+
+
+def guess_presence_field(fields: Mapping[str, Sequence[object]]) -> str | None:
+    """The field that tells presences from absences, given each field's distinct values.
+
+    A telling name decides. Failing that, it must be the only field of nothing but yes and no.
+    """
+    with_absences = {
+        name: values for name, values in fields.items() if ABSENT in read_labels(values)
+    }
+    named = [name for name in with_absences if _has_presence_name(name)]
+    if named:
+        return min(named, key=lambda name: not PRESENCE_NAME.search(_bare(name)))
+    binary = [
+        name
+        for name, values in with_absences.items()
+        if _is_binary(values) and PRESENT in read_labels(values) and not _is_flag_name(name)
+    ]
+    return binary[0] if len(binary) == 1 else None
+
+
+def guess_coordinate_fields(names: Sequence[str]) -> tuple[str, str, bool] | None:
+    """A table's x and y columns, and whether they are longitude and latitude."""
+    by_bare_name = {_bare(name): name for name in names}
+    for x_names, y_names, is_lonlat in COORDINATE_NAMES:
+        x = [by_bare_name[name] for name in x_names if name in by_bare_name]
+        y = [by_bare_name[name] for name in y_names if name in by_bare_name]
+        if x and y:
+            return x[0], y[0], is_lonlat
+    return None
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def _has_presence_name(name: str) -> bool:
+    return bool(PRESENCE_NAME.search(_bare(name)) or COUNT_NAME.search(_bare(name)))
+
+
+def _is_flag_name(name: str) -> bool:
+    """Yes-or-no fields of GBIF, iNaturalist, the WDPA and data splits."""
+    flags = (
+        r"^(has|is|id$|fid$)|id$|repatriated|captive|obscured|marine|padef|train|test|fold|valid"
+    )
+    return bool(re.search(flags, _bare(name)))
+
+
+def _is_binary(values: Iterable[object]) -> bool:
+    texts = {str(value).strip().lower() for value in values if value is not None} - {"", "na"}
+    return bool(texts) and all(text in WORDS or parse_number(text) in (0, 1) for text in texts)

@@ -1,0 +1,118 @@
+"""How the map's area is spread over its values, held in memory to try thresholds on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .precision import count_below
+from .raster.areas import CellAreas
+from .raster.grid import Grid, Window
+
+MOST_CELLS = 2_000_000
+BACKGROUND_POINTS = 100_000
+TICKETS = 1 << 16
+SEED = 1
+USUAL_TOPS = (1.0, 100.0, 1000.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Landscape:
+    """Every cell with data or, on a large map, a seeded sample of one to two million of them."""
+
+    values: np.ndarray
+    """In rising order."""
+    weight_below: np.ndarray
+    """The weight of the first n values, from n = 0: km² if `has_areas`, else cells."""
+    has_areas: bool
+    is_exact: bool
+    """Whether every cell is here."""
+    minimum: float
+    maximum: float
+    """Of all cells, sampled or not."""
+
+    def suitable_share(self, threshold: float) -> float:
+        below = self.weight_below[count_below(self.values, threshold)]
+        return float(1 - below / self.weight_below[-1])
+
+    def suitable_km2(self, threshold: float) -> float | None:
+        """None if the map has no CRS."""
+        below = self.weight_below[count_below(self.values, threshold)]
+        return float(self.weight_below[-1] - below) if self.has_areas else None
+
+    def background_scores(self) -> np.ndarray:
+        """Scores at even steps of area, so any threshold splits them as it splits the map."""
+        shares = (np.arange(BACKGROUND_POINTS) + 0.5) / BACKGROUND_POINTS
+        return self.values[np.searchsorted(self.weight_below, shares * self.weight_below[-1]) - 1]
+
+    def scale(self) -> tuple[float, float]:
+        """The values that such a map can hold: 0-1, 0-100, 0-1000, or unbounded."""
+        if self.minimum < 0:
+            return -np.inf, np.inf
+        return 0.0, next((top for top in USUAL_TOPS if self.maximum <= top), np.inf)
+
+    def axis_range(self) -> tuple[float, float]:
+        """The whole scale, so that maps compare at a glance, unless the map uses little of it."""
+        low, high = self.scale()
+        if self.maximum >= high / 4:
+            return low, high
+        low = min(0.0, self.minimum)
+        return low, self.maximum if self.maximum > low else low + 1
+
+
+class LandscapeSampler:
+    """A job that keeps the cells whose ticket is under a limit, halving it when too many are.
+
+    A ticket depends only on the cell's row and column, so the sample is the same however the
+    file is tiled and whichever thread comes first.
+    """
+
+    def __init__(self, grid: Grid, areas: CellAreas | None) -> None:
+        self._width, self._areas = grid.width, areas
+        random = np.random.RandomState(SEED)
+        self._row_tickets = random.randint(TICKETS, size=grid.height, dtype=np.uint16)
+        self._col_tickets = random.randint(TICKETS, size=grid.width, dtype=np.uint16)
+        self._highest_ticket = TICKETS - 1
+        self._kept: list[tuple[np.ndarray, ...]] = []
+        self._minimum = self._maximum = np.nan
+
+    def visit(self, window: Window, values: np.ndarray) -> tuple[np.ndarray, ...]:
+        top, left, height, width = window
+        values = values.ravel()
+        tickets = np.add.outer(
+            self._row_tickets[top : top + height], self._col_tickets[left : left + width]
+        ).ravel()
+        drawn = np.flatnonzero((tickets <= self._highest_ticket) & ~np.isnan(values))
+        row, col = np.divmod(drawn, width)
+        cell = (row + top) * self._width + col + left
+        return tickets[drawn], cell, values[drawn], np.fmin.reduce(values), np.fmax.reduce(values)
+
+    def collect(self, window: Window, result: tuple[np.ndarray, ...]) -> None:
+        *cells, minimum, maximum = result
+        self._minimum = np.fmin(self._minimum, minimum)
+        self._maximum = np.fmax(self._maximum, maximum)
+        self._kept.append(self._under_limit(tuple(cells)))
+        while sum(part[0].size for part in self._kept) > MOST_CELLS and self._highest_ticket:
+            self._highest_ticket //= 2
+            self._kept = [self._under_limit(part) for part in self._kept]
+
+    def landscape(self) -> Landscape:
+        _, cell, values = map(np.concatenate, zip(*self._kept))
+        order = np.argsort(values)
+        weights = (
+            self._areas.at(*np.divmod(cell, self._width)) if self._areas else np.ones(cell.size)
+        )
+        cells_each = TICKETS / (self._highest_ticket + 1)
+        return Landscape(
+            values[order],
+            np.append(0, np.cumsum(weights[order]) * cells_each),
+            has_areas=self._areas is not None,
+            is_exact=cells_each == 1,
+            minimum=float(self._minimum),
+            maximum=float(self._maximum),
+        )
+
+    def _under_limit(self, cells: tuple[np.ndarray, ...]) -> tuple[np.ndarray, ...]:
+        keep = np.flatnonzero(cells[0] <= self._highest_ticket)
+        return tuple(column[keep] for column in cells)

@@ -1,0 +1,87 @@
+"""True cell areas, in km² on the WGS 84 ellipsoid."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from . import driver
+from .crs import LONLAT, reproject
+from .grid import Grid, Window
+from .lattice import blend, bracket, nodes, spread
+
+SEMI_MAJOR_KM = 6378.137
+FLATTENING = 1 / 298.257223563
+ECCENTRICITY_SQUARED = FLATTENING * (2 - FLATTENING)
+
+# Cell area varies smoothly, so it is measured on a lattice of cells and interpolated between them.
+LATTICE_SIDE = 160
+# Along a meridian one column is enough, and it can afford many more rows.
+LATTICE_ROWS_LONLAT = 4096
+
+
+class CellAreas:
+    def __init__(self, rows: np.ndarray, cols: np.ndarray, km2: np.ndarray) -> None:
+        self._rows, self._cols, self._km2 = rows, cols, km2
+
+    def at(self, row: np.ndarray, col: np.ndarray) -> np.ndarray:
+        """The areas of single cells."""
+        above, below, down = bracket(self._rows, row)
+        if self._cols.size == 1:
+            return blend(self._km2[above, 0], self._km2[below, 0], down)
+        left, right, across = bracket(self._cols, col)
+        upper = blend(self._km2[above, left], self._km2[above, right], across)
+        lower = blend(self._km2[below, left], self._km2[below, right], across)
+        return blend(upper, lower, down)
+
+    def total(self, window: Window, selected: np.ndarray) -> float:
+        """The area of a window's selected cells."""
+        by_row = spread(self._km2, self._rows, window.row + np.arange(window.height), axis=0)
+        if self._cols.size == 1:
+            return float(np.sum(by_row[:, 0] * selected.sum(axis=1, dtype=np.uint32)))
+        km2 = spread(by_row, self._cols, window.col + np.arange(window.width), axis=1)
+        return float(np.sum(km2, where=selected))
+
+
+def cell_areas(grid: Grid) -> CellAreas | None:
+    """None if the grid has no CRS, or one that is not tied to the Earth."""
+    if not grid.crs or not np.isfinite(_probe(grid, grid.crs)).any():
+        return None
+    if driver.current().is_geographic(grid.crs) and not (grid.transform[2] or grid.transform[4]):
+        rows, cols = nodes(grid.height, LATTICE_ROWS_LONLAT), np.array([grid.width // 2])
+    else:
+        rows, cols = nodes(grid.height, LATTICE_SIDE), nodes(grid.width, LATTICE_SIDE)
+    km2 = _measure(grid, grid.crs, *np.meshgrid(rows, cols, indexing="ij"))
+    # The corners of a world projection are off the Earth; they borrow from their neighbours.
+    for line in (*km2, *km2.T):
+        known = np.isfinite(line)
+        if known.any():
+            line[~known] = np.interp(np.flatnonzero(~known), np.flatnonzero(known), line[known])
+    return CellAreas(rows, cols, km2)
+
+
+def _probe(grid: Grid, crs: str) -> np.ndarray:
+    """A few cells' areas: failing on the whole lattice, point by point, would be slow."""
+    return _measure(grid, crs, *np.meshgrid(nodes(grid.height, 3), nodes(grid.width, 3)))
+
+
+def _measure(grid: Grid, crs: str, row: np.ndarray, col: np.ndarray) -> np.ndarray:
+    """Each cell's area, scaled up from a small cross at its centre.
+
+    Measuring the cross in space, not in degrees, holds at the poles and the antimeridian too.
+    """
+    arm = 0.01
+    cols = np.stack([col - arm, col + arm, col, col]) + 0.5
+    rows = np.stack([row, row, row - arm, row + arm]) + 0.5
+    lon, lat = reproject(crs, LONLAT, *grid.to_map(cols.ravel(), rows.ravel()))
+    with np.errstate(invalid="ignore"):
+        lat = np.where(np.abs(lat) <= 90, lat, np.nan)
+        west, east, north, south = _geocentric(lon, lat).reshape(*cols.shape, 3)
+    return np.linalg.norm(np.cross(east - west, south - north), axis=-1) / (2 * arm) ** 2
+
+
+def _geocentric(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+    lon, lat = np.radians(lon), np.radians(lat)
+    radius = SEMI_MAJOR_KM / np.sqrt(1 - ECCENTRICITY_SQUARED * np.sin(lat) ** 2)
+    from_axis = radius * np.cos(lat)
+    height = radius * (1 - ECCENTRICITY_SQUARED) * np.sin(lat)
+    return np.stack([from_axis * np.cos(lon), from_axis * np.sin(lon), height], axis=-1)

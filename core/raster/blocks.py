@@ -1,0 +1,86 @@
+"""The one threaded, block-wise pass that every raster job runs on."""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, Callable, Protocol
+
+import numpy as np
+
+from ..feedback import Progress
+from .grid import Grid, Window
+
+MOST_THREADS = 4
+WINDOW_CELLS = 1 << 20
+# The next three count cells times bands. They bound memory, whatever the size of the map.
+WINDOW_VALUES = 1 << 23
+LARGEST_WINDOW_VALUES = 1 << 25
+VALUES_IN_FLIGHT = 1 << 26
+# GeoTIFF tiles, in which the outputs are written, must be multiples of this.
+TILE_STEP = 16
+
+
+class Job(Protocol):
+    """One thing to do with each window of a pass."""
+
+    def visit(self, window: Window, values: np.ndarray) -> Any:
+        """Runs on several threads at once, and leaves `values` unchanged."""
+
+    def collect(self, window: Window, result: Any) -> None:
+        """Takes what `visit` returned: on the caller's thread, in window order."""
+
+
+def window_shape(grid: Grid, block_shape: tuple[int, int], bands: int) -> tuple[int, int]:
+    """A window of whole file blocks, so that each is decoded once, unless one is too large."""
+    height, width = min(block_shape[0], grid.height), min(block_shape[1], grid.width)
+    if bands > 1 and height * width * bands > LARGEST_WINDOW_VALUES:
+        rows = LARGEST_WINDOW_VALUES // (width * bands)
+        return (rows // TILE_STEP * TILE_STEP or max(rows, 1)), width
+    cells = min(WINDOW_CELLS, WINDOW_VALUES // bands)
+    width = min(grid.width, width * max(1, cells // (height * width)))
+    return min(grid.height, height * max(1, cells // (height * width))), width
+
+
+def tile(grid: Grid, shape: tuple[int, int]) -> list[Window]:
+    """Windows of `shape` over the whole grid, in reading order."""
+    return [
+        window_at(grid, shape, row, col)
+        for row in range(0, grid.height, shape[0])
+        for col in range(0, grid.width, shape[1])
+    ]
+
+
+def window_at(grid: Grid, shape: tuple[int, int], row: int, col: int) -> Window:
+    return Window(row, col, min(shape[0], grid.height - row), min(shape[1], grid.width - col))
+
+
+def run_pass(
+    read: Callable[[Window], np.ndarray],
+    windows: Sequence[Window],
+    jobs: Sequence[Job],
+    progress: Progress,
+    bands: int = 1,
+) -> None:
+    """Read each window once and give it to every job."""
+
+    def visit(window: Window) -> list[Any]:
+        values = read(window)
+        return [job.visit(window, values) for job in jobs]
+
+    progress(0.0)
+    largest = max((window.height * window.width for window in windows), default=1) * bands
+    threads = max(1, min(MOST_THREADS, os.cpu_count() or 1, VALUES_IN_FLIGHT // largest))
+    pending: deque[Future[list[Any]]] = deque()
+    pool = ThreadPoolExecutor(threads)
+    try:
+        for done, window in enumerate(windows):
+            ahead = windows[done + len(pending) : done + 2 * threads]
+            pending.extend(pool.submit(visit, later) for later in ahead)
+            for job, result in zip(jobs, pending.popleft().result()):
+                job.collect(window, result)
+            progress((done + 1) / len(windows))
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,187 @@
+"""The raster interface of `driver`, on the `osgeo` bindings that every QGIS has."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+from osgeo import gdal, gdal_array, osr
+
+from .driver import BandHeader, DriverError, Header, Warp
+from .grid import Grid, Window
+
+
+@contextmanager
+def _driver_errors() -> Iterator[None]:
+    """Works whether or not `gdal.UseExceptions` is on: that switch belongs to all of QGIS."""
+    gdal.PushErrorHandler("CPLQuietErrorHandler")
+    gdal.ErrorReset()
+    try:
+        yield
+    except RuntimeError as error:
+        raise DriverError(str(error)) from error
+    finally:
+        gdal.PopErrorHandler()
+
+
+def _require(succeeded: object) -> None:
+    if not succeeded:
+        raise DriverError(gdal.GetLastErrorMsg() or "GDAL gave no reason")
+
+
+def _reference(crs: str) -> osr.SpatialReference:
+    reference = osr.SpatialReference()
+    _require(reference.SetFromUserInput(crs) == 0)
+    reference.SetAxisMappingStrategy(osr.OAMS_TRADITIONAL_GIS_ORDER)
+    return reference
+
+
+def _warped(source: gdal.Dataset, warp: Warp) -> gdal.Dataset:
+    grid = warp.grid
+    x, y = grid.corners()
+    if grid.transform[2] or grid.transform[4]:
+        raise DriverError("it cannot be aligned to a rotated map")
+    return gdal.Warp(
+        "",
+        source,
+        format="VRT",
+        srcSRS=warp.source_crs,
+        srcNodata=str(warp.source_nodata),
+        dstSRS=grid.crs,
+        dstNodata="nan",
+        outputBounds=(x[0], y[-1], x[-1], y[0]),
+        width=grid.width,
+        height=grid.height,
+        outputType=gdal_array.NumericTypeCodeToGDALTypeCode(warp.dtype.type),
+        errorThreshold=1e-3,
+        overviewLevel="NONE",
+        warpOptions=["UNIFIED_SRC_NODATA=NO"],
+    )
+
+
+class GdalDataset:
+    def __init__(self, path: str, warp: Warp | None = None) -> None:
+        with _driver_errors():
+            self._file = self._data = gdal.OpenEx(path, gdal.OF_RASTER | gdal.OF_VERBOSE_ERROR)
+            _require(self._file)
+            if warp:
+                self._data = _warped(self._file, warp)
+                _require(self._data)
+
+    def header(self) -> Header:
+        data = self._data
+        reference = data.GetSpatialRef()
+        crs = reference.ExportToWkt(["FORMAT=WKT2_2019"]) if reference else None
+        bands = [data.GetRasterBand(number + 1) for number in range(data.RasterCount)]
+        headers = tuple(
+            BandHeader(
+                np.dtype(gdal_array.GDALTypeCodeToNumericTypeCode(band.DataType)),
+                band.GetNoDataValue(),
+                band.GetScale() or 1.0,
+                band.GetOffset() or 0.0,
+                bool(band.GetMaskFlags() & gdal.GMF_PER_DATASET),
+            )
+            for band in bands
+        )
+        width, height = bands[0].GetBlockSize() if bands else (1, 1)
+        grid = Grid(data.RasterXSize, data.RasterYSize, data.GetGeoTransform(), crs)
+        return Header(
+            grid,
+            headers,
+            (height, width),
+            data.GetDriver().ShortName,
+            tuple(data.GetFileList() or ()),
+        )
+
+    def read(self, bands: Sequence[int], window: Window) -> np.ndarray:
+        row, col, height, width = window
+        with _driver_errors():
+            values = self._data.ReadAsArray(col, row, width, height, band_list=list(bands))
+            _require(values is not None)
+        return values.reshape(len(bands), height, width)
+
+    def read_mask(self, band: int, window: Window) -> np.ndarray:
+        row, col, height, width = window
+        with _driver_errors():
+            mask = self._data.GetRasterBand(band).GetMaskBand().ReadAsArray(col, row, width, height)
+            _require(mask is not None)
+        return mask
+
+    def forget_blocks(self) -> None:
+        self._data.FlushCache()
+        self._file.FlushCache()
+
+    def close(self) -> None:
+        # A warped dataset must go before the file that it reads.
+        self._data = None
+        self._file = None
+
+
+class GdalOutput:
+    def __init__(self, data: gdal.Dataset) -> None:
+        self._data = data
+
+    def write(self, window: Window, values: np.ndarray) -> None:
+        with _driver_errors():
+            for number, band_values in enumerate(values, start=1):
+                band = self._data.GetRasterBand(number)
+                band.WriteArray(band_values, window.col, window.row)
+                band.FlushCache()
+            _require(gdal.GetLastErrorType() < gdal.CE_Failure)
+
+    def close(self) -> None:
+        with _driver_errors():
+            self._data = None
+            _require(gdal.GetLastErrorType() < gdal.CE_Failure)
+
+
+def open_dataset(path: str, warp: Warp | None = None) -> GdalDataset:
+    return GdalDataset(path, warp)
+
+
+def create_geotiff(
+    path: str,
+    grid: Grid,
+    bands: int,
+    dtype: np.dtype,
+    nodata: float,
+    options: Mapping[str, str],
+    tags: Mapping[str, str],
+) -> GdalOutput:
+    with _driver_errors():
+        kind = gdal_array.NumericTypeCodeToGDALTypeCode(dtype.type)
+        settings = [f"{name}={value}" for name, value in options.items()]
+        data = gdal.GetDriverByName("GTiff").Create(
+            path, grid.width, grid.height, bands, kind, settings
+        )
+        _require(data)
+        data.SetGeoTransform(grid.transform)
+        if grid.crs:
+            data.SetSpatialRef(_reference(grid.crs))
+        data.SetMetadata(dict(tags))
+        for number in range(1, bands + 1):
+            data.GetRasterBand(number).SetNoDataValue(nodata)
+    return GdalOutput(data)
+
+
+def transform(
+    source_crs: str, target_crs: str, x: np.ndarray, y: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    with _driver_errors():
+        operation = osr.CreateCoordinateTransformation(
+            _reference(source_crs), _reference(target_crs)
+        )
+        _require(operation)
+        points = np.array(operation.TransformPoints(np.column_stack([x, y]).tolist()))
+    return points[:, 0], points[:, 1]
+
+
+def same_crs(first: str, second: str) -> bool:
+    with _driver_errors():
+        return bool(_reference(first).IsSame(_reference(second)))
+
+
+def is_geographic(crs: str) -> bool:
+    with _driver_errors():
+        return bool(_reference(crs).IsGeographic())

@@ -1,0 +1,68 @@
+"""Where a raster's cells lie."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+# In cells. Decimal coordinates on an edge (0.3 on a 0.1 grid) miss it by binary rounding.
+EDGE_TOLERANCE = 1e-9
+# In cells. Text headers round the corner and cell size of what is really one grid.
+SAME_GRID_TOLERANCE = 1e-3
+
+
+class Window(NamedTuple):
+    row: int
+    col: int
+    height: int
+    width: int
+
+
+@dataclass(frozen=True)
+class Grid:
+    width: int
+    height: int
+    transform: tuple[float, ...]
+    """In GDAL's order: x origin, x per column, x per row, y origin, y per column, y per row."""
+    crs: str | None
+
+    def to_map(self, col: np.ndarray, row: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        x0, x_per_col, x_per_row, y0, y_per_col, y_per_row = self.transform
+        return x0 + col * x_per_col + row * x_per_row, y0 + col * y_per_col + row * y_per_row
+
+    def to_cells(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Fractional column and row; whole numbers lie on cell edges."""
+        x0, x_per_col, x_per_row, y0, y_per_col, y_per_row = self.transform
+        determinant = x_per_col * y_per_row - x_per_row * y_per_col
+        with np.errstate(invalid="ignore"):
+            col = ((x - x0) * y_per_row - (y - y0) * x_per_row) / determinant
+            row = ((y - y0) * x_per_col - (x - x0) * y_per_col) / determinant
+            return _snap_to_edges(col), _snap_to_edges(row)
+
+    def locate(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Which points are on the grid, and the row and column of those that are.
+
+        A point on a shared edge takes the cell to the east and south.
+        """
+        col, row = self.to_cells(x, y)
+        col = np.floor(col) if self.transform[1] >= 0 else np.ceil(col) - 1
+        row = np.floor(row) if self.transform[5] <= 0 else np.ceil(row) - 1
+        inside = (col >= 0) & (col < self.width) & (row >= 0) & (row < self.height)
+        return inside, row[inside].astype(np.int64), col[inside].astype(np.int64)
+
+    def corners(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.to_map(np.array([0, self.width] * 2), np.repeat([0, self.height], 2))
+
+    def has_cells_of(self, other: Grid) -> bool:
+        """Whether both grids put the same cells at the same coordinates, whatever their CRS."""
+        if (self.width, self.height) != (other.width, other.height):
+            return False
+        drift = np.subtract(self.to_cells(*other.corners()), self.to_cells(*self.corners()))
+        return bool(np.abs(drift).max() < SAME_GRID_TOLERANCE)
+
+
+def _snap_to_edges(position: np.ndarray) -> np.ndarray:
+    edge = np.rint(position)
+    return np.where(np.abs(position - edge) < EDGE_TOLERANCE, edge, position)

@@ -1,0 +1,133 @@
+"""Files that appear whole or not at all."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+
+from ..feedback import EvaluatorError
+from ..version import VERSION
+from . import driver
+from .blocks import TILE_STEP
+from .driver import DriverError, Output
+from .grid import Grid, Window
+from .source import Raster, read_header
+
+METADATA_FORMAT = 1
+CRS_SIDECAR = ".aux.xml"
+# Left beside a new file, an old one's statistics and overviews would be shown as its own.
+SIDECARS = (CRS_SIDECAR, ".ovr", ".msk")
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[Path]:
+    """A scratch path beside `path`, moved onto it only if the block succeeds."""
+    with _scratch_beside(path) as scratch:
+        yield scratch
+        scratch.replace(path)
+        for suffix in SIDECARS:
+            Path(f"{path}{suffix}").unlink(missing_ok=True)
+        # GDAL puts a CRS that GeoTIFF cannot hold in a sidecar.
+        with suppress(FileNotFoundError):
+            Path(f"{scratch}{CRS_SIDECAR}").replace(f"{path}{CRS_SIDECAR}")
+
+
+@contextmanager
+def _scratch_beside(path: Path) -> Iterator[Path]:
+    scratch = path.with_name(f"{uuid.uuid4().hex[:12]}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        scratch.touch()
+        yield scratch
+    except OSError as error:
+        raise EvaluatorError(
+            f"“{path.name}” cannot be written in the folder {path.parent} ({error.strerror})."
+        ) from error
+    finally:
+        for leftover in (scratch, Path(f"{scratch}{CRS_SIDECAR}")):
+            with suppress(OSError):
+                leftover.unlink()
+
+
+def copy_geotiff(source: Path, path: Path) -> None:
+    with whole_file(path) as scratch:
+        shutil.copyfile(source, scratch)
+        with suppress(FileNotFoundError):
+            shutil.copyfile(f"{source}{CRS_SIDECAR}", f"{scratch}{CRS_SIDECAR}")
+
+
+def check_destinations(paths: Sequence[Path], inputs: Iterable[Raster]) -> None:
+    """Refuse, before any work is done, outputs that would fail or would replace an input."""
+    if len({os.path.abspath(path) for path in paths}) < len(paths):
+        raise EvaluatorError("Two outputs have the same file name.")
+    one_per_file = {raster.path: raster for raster in inputs}.values()
+    sources = {file for raster in one_per_file for file in read_header(raster).files}
+    for path in paths:
+        if path.suffix.lower() not in (".tif", ".tiff"):
+            raise EvaluatorError(f"“{path.name}” must end in .tif: the output is a GeoTIFF.")
+        if os.path.exists(path) and any(
+            os.path.exists(each) and path.samefile(each) for each in sources
+        ):
+            raise EvaluatorError(f"“{path.name}” is an input, so choose another output name.")
+        with _scratch_beside(path):
+            continue
+
+
+def source_tags(rasters: Iterable[Raster]) -> dict[str, str]:
+    """Which files an output came from. Folders are left out: they can name a person."""
+    bands: dict[str, list[str]] = {}
+    for raster in rasters:
+        bands.setdefault(Path(raster.path).name, []).append(str(raster.band))
+    sources = (f"{name}, band {' '.join(numbers)}" for name, numbers in bands.items())
+    return {"SDM_SOURCE": "; ".join(sources)}
+
+
+@contextmanager
+def new_geotiff(
+    path: Path,
+    grid: Grid,
+    window_shape: tuple[int, int],
+    dtype: np.dtype,
+    nodata: float,
+    tags: Mapping[str, str],
+    bands: int = 1,
+) -> Iterator[Output]:
+    """A compressed GeoTIFF whose blocks fit the windows in which it will be written."""
+    tags = {**tags, "SDM_FORMAT": str(METADATA_FORMAT), "SDM_SOFTWARE": f"SDM Evaluator {VERSION}"}
+    options = {"COMPRESS": "DEFLATE", "ZLEVEL": "1", "BIGTIFF": "IF_SAFER", "INTERLEAVE": "BAND"}
+    options.update(_block_options(grid, window_shape))
+    library = driver.current()
+    with whole_file(path) as scratch:
+        try:
+            output = library.create_geotiff(str(scratch), grid, bands, dtype, nodata, options, tags)
+            with closing(output):
+                yield output
+            # The last blocks are written on closing, where rasterio reports no failure.
+            with closing(library.open_dataset(str(scratch))) as written:
+                written.read([bands], Window(grid.height - 1, grid.width - 1, 1, 1))
+        except DriverError as error:
+            raise EvaluatorError(
+                f"“{path.name}” could not be written to the end: the disk may be full."
+            ) from error
+
+
+def _block_options(grid: Grid, window_shape: tuple[int, int]) -> dict[str, str]:
+    height, width = window_shape
+    if width == grid.width:
+        return {"BLOCKYSIZE": str(_largest_divisor(height, range(1, 65)))}
+    sides = range(TILE_STEP, 513, TILE_STEP)
+    return {
+        "TILED": "YES",
+        "BLOCKXSIZE": str(_largest_divisor(width, sides)),
+        "BLOCKYSIZE": str(_largest_divisor(height, sides)),
+    }
+
+
+def _largest_divisor(size: int, candidates: range) -> int:
+    return max((each for each in candidates if size % each == 0), default=candidates[-1])

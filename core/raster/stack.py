@@ -1,0 +1,57 @@
+"""Bands from any number of files, read together on one grid."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+
+from .blocks import window_shape
+from .grid import Window
+from .source import Raster, Reader
+
+# Beyond this, files are opened for each read: macOS allows a process 256 open files.
+MOST_OPEN_FILES = 32
+
+
+class Stack:
+    """Every band is aligned to the grid of the first."""
+
+    def __init__(self, rasters: Sequence[Raster]) -> None:
+        files = [list(bands) for _, bands in groupby(rasters, lambda each: (each.path, each.crs))]
+        first = Reader(files[0])
+        self._readers = [first] + [
+            Reader(bands, first.grid, keep_open=number < MOST_OPEN_FILES)
+            for number, bands in enumerate(files[1:])
+        ]
+        crs = next((each.header.grid.crs for each in self._readers if each.header.grid.crs), None)
+        self.grid = replace(first.grid, crs=crs)
+        self.resampled = [each.rasters[0] for each in self._readers if each.is_resampled]
+        self.bands = sum(len(each.header.bands) for each in self._readers)
+        """All the bands in the files: GDAL may decode them all to read one."""
+        # Windows follow the blocks of the file with the most to decode.
+        unwarped = (each.header for each in self._readers if not each.is_resampled)
+        heaviest = max(unwarped, key=lambda header: len(header.bands))
+        self.window_shape = window_shape(self.grid, heaviest.block_shape, self.bands)
+        self._count = len(rasters)
+        self._dtype = np.result_type(*{each.dtype for each in self._readers})
+
+    def read(self, window: Window) -> np.ndarray:
+        """Values shaped (band, row, column), NaN where there is no data."""
+        if len(self._readers) == 1:
+            return self._readers[0].read(window)
+        values = np.empty((self._count, window.height, window.width), self._dtype)
+        start = 0
+        for reader in self._readers:
+            values[start : start + len(reader.rasters)] = reader.read(window)
+            start += len(reader.rasters)
+        return values
+
+    def __enter__(self) -> Stack:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        for reader in self._readers:
+            reader.close()
