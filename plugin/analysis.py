@@ -1,0 +1,144 @@
+"""The state behind the dock: the choices, the results that match them, and the work in progress."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any, Callable
+
+from qgis.core import QgsProject
+from qgis.PyQt.QtCore import QObject, pyqtSignal
+
+from ..core import Cut, Evaluation, EvaluatorError, Resampling, resample
+from .choices import Choices, load_choices, save_choices
+from .requests import evaluation_request
+from .tasks import Worker
+from .watch import LayerWatch
+
+EVALUATION_INPUTS = {"suitability", "validation", "presence_field", "absences", "as_background"}
+RESAMPLING_INPUTS = {"resamples", "seed"}
+CUT_INPUTS = {"goal", "required", "fixed_threshold"}
+
+
+class Analysis(QObject):
+    """A result is dropped as soon as anything that it depends on changes."""
+
+    _choicesChanged = pyqtSignal(object)
+    projectChanged = pyqtSignal()
+    evaluationChanged = pyqtSignal()
+    resamplingChanged = pyqtSignal()
+    cutChanged = pyqtSignal()
+    """Also follows every new evaluation."""
+    failed = pyqtSignal(str)
+
+    def __init__(self, project: QgsProject, parent: QObject) -> None:
+        super().__init__(parent)
+        self.project = project
+        self.choices = Choices()
+        self.has_user_choices = False
+        """Until then the choices are guesses, and follow the layers as they are loaded."""
+        self.evaluation: Evaluation | None = None
+        self.resampling: Resampling | None = None
+        self.evaluator, self.resampler = Worker(self), Worker(self)
+        self.evaluator.failed.connect(self.failed)
+        self.resampler.failed.connect(self.failed)
+        self.watch = LayerWatch(project, self)
+        self.watch.changed.connect(self.discard)
+        self._may_save = True
+        project.cleared.connect(self.restore)
+        project.readProject.connect(self.restore)
+        project.transformContextChanged.connect(self.discard)
+
+    @property
+    def cut(self) -> Cut:
+        """The threshold in force. There must be an evaluation."""
+        if self.choices.fixed_threshold is not None or self.evaluation is None:
+            return Cut(self.choices.fixed_threshold or 0.0)
+        return self.evaluation.choose(self.choices.goal, self.choices.required)
+
+    def follow(self, names: set[str], show: Callable[[], None]) -> None:
+        """Call `show` whenever one of the named choices changes."""
+        self._choicesChanged.connect(lambda changed: show() if changed & names else None)
+
+    def restore(self) -> None:
+        """Take up the choices that the project holds."""
+        self.discard()
+        try:
+            choices, self._may_save = load_choices(self.project), True
+        except EvaluatorError as error:
+            # What this version cannot read, it must not overwrite.
+            choices, self._may_save = None, False
+            self.failed.emit(str(error))
+        self.has_user_choices = choices is not None
+        self._adopt(choices or Choices())
+        self.projectChanged.emit()
+
+    def choose(self, **changes: Any) -> None:
+        """Change some choices for the user, and store them in the project."""
+        if changes.get("suitability", self.choices.suitability) != self.choices.suitability:
+            # The other map may be on another scale.
+            changes.setdefault("fixed_threshold", None)
+        self.has_user_choices = True
+        self._adopt(replace(self.choices, **changes))
+        if self._may_save:
+            save_choices(self.project, self.choices)
+
+    def suggest(self, **changes: Any) -> None:
+        """Fill in defaults, without marking the project as changed."""
+        self._adopt(replace(self.choices, **changes))
+
+    def evaluate(self) -> None:
+        self.choose()
+        self.discard()
+        try:
+            request = evaluation_request(self.project, self.choices)
+        except EvaluatorError as error:
+            self.failed.emit(str(error))
+            return
+        choices = self.choices
+        self.watch.watch([choices.suitability.layer_id, choices.validation, choices.absences])
+        self.evaluator.start(
+            "evaluating the map",
+            lambda progress: request.run(progress, True),
+            self._take_evaluation,
+        )
+
+    def discard(self) -> None:
+        self.evaluator.cancel()
+        self.watch.watch([])
+        if self.evaluation is not None:
+            self._take_evaluation(None)
+
+    def _adopt(self, choices: Choices) -> None:
+        before, self.choices = vars(self.choices), choices
+        changed = {name for name, value in vars(choices).items() if value != before[name]}
+        if changed & EVALUATION_INPUTS:
+            self.discard()
+        if changed:
+            self._choicesChanged.emit(changed)
+        if changed & RESAMPLING_INPUTS:
+            self._resample()
+        if changed & CUT_INPUTS and self.evaluation:
+            self.cutChanged.emit()
+
+    def _take_evaluation(self, evaluation: Evaluation | None) -> None:
+        self.evaluation, self.resampling = evaluation, None
+        self.evaluationChanged.emit()
+        self._resample()
+        if evaluation:
+            self.cutChanged.emit()
+
+    def _resample(self) -> None:
+        """A task of its own, so that the profile never waits for it."""
+        self.resampler.cancel()
+        evaluation, resamples, seed = self.evaluation, self.choices.resamples, self.choices.seed
+        if evaluation and resamples:
+            self.resampler.start(
+                "resampling the sites",
+                lambda progress: resample(evaluation, resamples, seed, progress),
+                self._take_resampling,
+            )
+        self._take_resampling(None)
+
+    def _take_resampling(self, resampling: Resampling | None) -> None:
+        self.resampling = resampling
+        self.resamplingChanged.emit()

@@ -1,0 +1,101 @@
+"""The project's layers that the dock can use, and which of them to start with."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from qgis.core import (
+    QgsIconUtils,
+    QgsMapLayer,
+    QgsRasterLayer,
+    QgsVectorLayer,
+    QgsWkbTypes,
+)
+from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
+from qgis.PyQt.QtGui import QIcon
+
+from .analysis import Analysis
+from .choices import Band
+from .fields import presence_field_of
+
+GeometryType = QgsWkbTypes.GeometryType
+# In order of preference as validation data.
+SITE_KINDS = (GeometryType.PointGeometry, GeometryType.NullGeometry, GeometryType.PolygonGeometry)
+NOT_SUITABILITY = re.compile(
+    r"interval|uncertain|stddev|emcv|draws|replicates|suitable at"
+    r"|(?<![a-z])(bin|sd|cv|lower|upper)(?![a-z])",
+    re.IGNORECASE,
+)
+
+
+class Catalogue(QObject):
+    """Keeps the choices pointing at layers that exist, and guesses those the user has not made."""
+
+    changed = pyqtSignal()
+
+    def __init__(self, analysis: Analysis) -> None:
+        super().__init__(analysis)
+        self._analysis, self._project = analysis, analysis.project
+        # Layers come and go in bursts, and a project's choices are read after its layers.
+        self._later = QTimer(self)
+        self._later.setSingleShot(True)
+        self._later.timeout.connect(self.refresh)
+        analysis.projectChanged.connect(self._later.start)
+        self._project.layersAdded.connect(self._schedule)
+        self._project.layersRemoved.connect(self._schedule)
+        self._project.layerTreeRoot().nameChanged.connect(self._schedule)
+
+    def rasters(self) -> list[QgsRasterLayer]:
+        """Without web maps, which hold colours, not values."""
+        return [each for each in self._layers(QgsRasterLayer) if each.providerType() != "wms"]
+
+    def vectors(self) -> list[QgsVectorLayer]:
+        return [each for each in self._layers(QgsVectorLayer) if each.geometryType() in SITE_KINDS]
+
+    def field_names(self, layer_id: str) -> list[str]:
+        layer = self._project.mapLayer(layer_id)
+        return [] if layer is None else layer.fields().names()
+
+    def with_guessed_field(self, layer_id: str) -> dict[str, str]:
+        """The choices that go with taking this layer as validation data."""
+        layer = self._project.mapLayer(layer_id)
+        field = None if layer is None else presence_field_of(layer)
+        return {"validation": layer_id, "presence_field": field or ""}
+
+    def refresh(self) -> None:
+        choices, loaded = self._analysis.choices, self._project.mapLayers()
+        changes: dict[str, Any] = {"draws": tuple(each for each in choices.draws if each in loaded)}
+        for name in ("uncertainty", "upper"):
+            if getattr(choices, name).layer_id not in loaded:
+                changes[name] = Band()
+        if choices.absences not in loaded:
+            changes["absences"] = ""
+        if choices.suitability.layer_id not in loaded or not self._analysis.has_user_choices:
+            best = min(self.rasters(), key=_suitability_rank, default=None)
+            changes.update(
+                suitability=Band("" if best is None else best.id()), fixed_threshold=None
+            )
+        if choices.validation not in loaded or not self._analysis.has_user_choices:
+            best = min(
+                self.vectors(), key=lambda each: SITE_KINDS.index(each.geometryType()), default=None
+            )
+            if best is None or best.id() != choices.validation:
+                changes.update(self.with_guessed_field("" if best is None else best.id()))
+        self._analysis.suggest(**changes)
+        self.changed.emit()
+
+    def _schedule(self) -> None:
+        self._later.start()
+
+    def _layers(self, kind: type) -> list[Any]:
+        layers = [each for each in self._project.mapLayers().values() if isinstance(each, kind)]
+        return sorted(layers, key=lambda layer: layer.name().casefold())
+
+
+def icon_of(layer: QgsMapLayer) -> QIcon:
+    return QgsIconUtils.iconForLayer(layer)
+
+
+def _suitability_rank(layer: QgsRasterLayer) -> tuple[bool, bool]:
+    return bool(NOT_SUITABILITY.search(layer.name())), layer.bandCount() > 1

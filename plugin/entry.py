@@ -1,0 +1,74 @@
+"""The class that QGIS loads."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from qgis.core import QgsApplication
+from qgis.gui import QgisInterface
+from qgis.PyQt import sip
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtGui import QIcon
+from qgis.PyQt.QtWidgets import QAction
+
+from . import ICON, NAME
+from .processing.provider import Provider
+
+if TYPE_CHECKING:
+    from ..ui.dock import Dock
+
+NO_PYQTGRAPH = (
+    "The dock needs the Python package pyqtgraph, which this copy of the plugin does not include: "
+    "install the plugin from its ZIP, or install pyqtgraph 0.13.7 into QGIS's Python."
+)
+
+
+class SdmEvaluatorPlugin:
+    def __init__(self, iface: QgisInterface) -> None:  # noqa: QGS105
+        self._iface = iface
+        self._actions: list[QAction] = []
+        self.dock: Dock | None = None
+
+    def initProcessing(self) -> None:
+        self._provider = Provider()
+        QgsApplication.processingRegistry().addProvider(self._provider)
+
+    def initGui(self) -> None:
+        self.initProcessing()
+        self._actions = [QAction(QIcon(ICON), NAME), QAction("Load example")]
+        for action, slot in zip(self._actions, (self.open_dock, self.load_example)):
+            action.triggered.connect(slot)
+            self._iface.addPluginToRasterMenu(NAME, action)
+        self._iface.addToolBarIcon(self._actions[0])
+
+    def unload(self) -> None:
+        if self.dock:
+            self.dock.shut_down()
+            self._iface.removeDockWidget(self.dock)
+            # Not later: QGIS is about to drop the modules that the dock's code lives in.
+            sip.delete(self.dock)
+            self.dock = None
+        for action in self._actions:
+            self._iface.removeToolBarIcon(action)
+            self._iface.removePluginRasterMenu(NAME, action)
+        self._actions = []
+        QgsApplication.processingRegistry().removeProvider(self._provider)
+
+    def open_dock(self) -> None:
+        """The dock is built on first use, so that QGIS starts without loading pyqtgraph."""
+        if self.dock is None:
+            try:
+                from ..ui.dock import Dock
+            except ModuleNotFoundError as error:
+                if error.name != "pyqtgraph":
+                    raise
+                self._iface.messageBar().pushCritical(NAME, NO_PYQTGRAPH)
+                return
+            self.dock = Dock(self._iface.mapCanvas(), self._iface.messageBar())
+            self._iface.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, self.dock)
+        self.dock.setUserVisible(True)
+
+    def load_example(self) -> None:
+        self.open_dock()
+        if self.dock:
+            self.dock.load_example()

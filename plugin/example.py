@@ -1,0 +1,90 @@
+"""Adding the example to the project."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from qgis.core import (
+    QgsApplication,
+    QgsCategorizedSymbolRenderer,
+    QgsFillSymbol,
+    QgsMapLayer,
+    QgsMarkerSymbol,
+    QgsProject,
+    QgsRasterLayer,
+    QgsRendererCategory,
+    QgsVectorLayer,
+)
+
+from ..core import Kind, colours
+from ..core.example import DRAWN_MODEL, NOTE, write_example
+from ..core.simulation import MODEL_NAMES
+from .choices import Band
+from .styles import style_ramp
+
+GROUP = "SDM Evaluator example (simulated)"
+# In the profile, so that saved projects keep finding it. Changed data need a new folder name.
+FOLDER = Path("sdm_evaluator", "example-1")
+
+
+def add_example(project: QgsProject) -> dict[str, object]:
+    """Add whichever of its layers the project lacks, and return the choices that evaluate it."""
+    files = write_example(QgsApplication.qgisSettingsDirPath() / FOLDER)
+    sites = _add(project, files.sites, "Sites (simulated)", visible=True)
+    _add(project, files.reserves, "Reserves (simulated)", visible=False)
+    _add(project, files.regions, "Regions (simulated)", visible=False)
+    models = [
+        _add(project, path, f"Model {number}: {name} (simulated)", visible=number == DRAWN_MODEL)
+        for number, (path, name) in enumerate(zip(files.models, MODEL_NAMES), start=1)
+    ]
+    draws = _add(project, files.draws, f"Draws of model {DRAWN_MODEL} (simulated)", visible=False)
+    return {
+        "suitability": Band(models[DRAWN_MODEL - 1].id()),
+        "validation": sites.id(),
+        "presence_field": "present",
+        "absences": "",
+        "as_background": False,
+        "uncertainty_kind": Kind.DRAWS,
+        "draws": (draws.id(),),
+    }
+
+
+def _add(project: QgsProject, path: Path, name: str, visible: bool) -> QgsMapLayer:
+    for layer in project.mapLayers().values():
+        if Path(layer.source()) == path and layer.isValid():
+            return layer
+    if path.suffix == ".tif":
+        layer = QgsRasterLayer(str(path), name, "gdal")
+        style_ramp(layer, 1, colours.SUITABILITY_RAMP)
+    else:
+        layer = QgsVectorLayer(str(path), name, "ogr")
+        _style_vector(layer)
+    metadata = layer.metadata()
+    metadata.setAbstract(NOTE)
+    layer.setMetadata(metadata)
+    project.addMapLayer(layer, False)
+    root = project.layerTreeRoot()
+    group = root.findGroup(GROUP)
+    node = (root.insertGroup(0, GROUP) if group is None else group).addLayer(layer)
+    node.setItemVisibilityChecked(visible)
+    node.setExpanded(False)
+    return layer
+
+
+def _style_vector(layer: QgsVectorLayer) -> None:
+    if "present" not in layer.fields().names():
+        outline = {"color": "0,0,0,0", "outline_color": colours.BLUE, "outline_width": "0.4"}
+        layer.renderer().setSymbol(QgsFillSymbol.createSimple(outline))
+        return
+    categories = [
+        QgsRendererCategory(
+            value,
+            QgsMarkerSymbol.createSimple({"color": colour, "size": size, "outline_style": "no"}),
+            label,
+        )
+        for value, label, colour, size in (
+            (1, "Present", "#000000", "1.3"),
+            (0, "Absent", colours.GREY, "0.6"),
+        )
+    ]
+    layer.setRenderer(QgsCategorizedSymbolRenderer("present", categories))

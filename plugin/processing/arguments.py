@@ -1,0 +1,92 @@
+"""The values given to an algorithm, as the core's plain inputs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from qgis.core import (
+    NULL,
+    QgsFeatureRequest,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingFeatureSource,
+    QgsProperty,
+    QgsRasterLayer,
+)
+
+from ...core import EvaluatorError, Raster
+from ...core.raster.crs import Transform
+from ..crs import transform_in
+from ..rasters import bands_of, raster_of
+
+Option = TypeVar("Option")
+
+
+class Arguments:
+    def __init__(
+        self,
+        algorithm: QgsProcessingAlgorithm,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+    ) -> None:
+        self._algorithm, self._values, self._context = algorithm, parameters, context
+
+    def is_given(self, name: str) -> bool:
+        value = self._values.get(name)
+        if isinstance(value, QgsProperty):
+            value, _ = value.value(self._context.expressionContext())
+        return not (value is None or value == NULL or value in ("", []))
+
+    def number(self, name: str) -> float:
+        return self._algorithm.parameterAsDouble(self._values, name, self._context)
+
+    def integer(self, name: str) -> int:
+        return self._algorithm.parameterAsInt(self._values, name, self._context)
+
+    def flag(self, name: str) -> bool:
+        return self._algorithm.parameterAsBoolean(self._values, name, self._context)
+
+    def text(self, name: str) -> str:
+        return self._algorithm.parameterAsString(self._values, name, self._context)
+
+    def option(self, name: str, options: Sequence[Option]) -> Option:
+        return options[self._algorithm.parameterAsEnum(self._values, name, self._context)]
+
+    def output(self, name: str) -> str:
+        """Empty if an optional output is not wanted."""
+        return self._algorithm.parameterAsOutputLayer(self._values, name, self._context)
+
+    def transform(self) -> Transform:
+        return transform_in(self._context.transformContext())
+
+    def suitability(self) -> Raster:
+        layer = self._algorithm.parameterAsRasterLayer(self._values, "SUITABILITY", self._context)
+        if layer is None:
+            raise self._unreadable("SUITABILITY", "a raster")
+        return raster_of(layer, self.integer("BAND"))
+
+    def bands(self, name: str) -> list[Raster]:
+        """Every band of every raster given."""
+        if not self.is_given(name):
+            return []
+        given = self._values[name]
+        bands = []
+        # One at a time, because Processing leaves an unreadable file out of a list in silence.
+        for each in given if isinstance(given, list) else [given]:
+            layers = self._algorithm.parameterAsLayerList({name: each}, name, self._context)
+            if not layers or not all(isinstance(layer, QgsRasterLayer) for layer in layers):
+                raise EvaluatorError(f"“{each}” cannot be read as a raster.")
+            bands += [band for layer in layers for band in bands_of(layer)]
+        return bands
+
+    def features(self, name: str) -> QgsProcessingFeatureSource:
+        source = self._algorithm.parameterAsSource(self._values, name, self._context)
+        if source is None:
+            raise self._unreadable(name, "a layer or table")
+        # Invalid polygons are repaired as they are read, not skipped or refused.
+        source.setInvalidGeometryCheck(QgsFeatureRequest.InvalidGeometryCheck.GeometryNoCheck)
+        return source
+
+    def _unreadable(self, name: str, kind: str) -> EvaluatorError:
+        return EvaluatorError(f"“{self.text(name)}” cannot be read as {kind}.")

@@ -1,0 +1,136 @@
+"""What the algorithms share: errors, progress, cancelling and styled outputs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, Callable, ClassVar
+
+from qgis.core import (
+    QgsMapLayer,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProcessingLayerPostProcessorInterface,
+    QgsProcessingOutputNumber,
+    QgsProcessingParameterDefinition,
+)
+from qgis.PyQt import sip
+from qgis.PyQt.QtGui import QIcon
+
+from ...core import Cancelled, EvaluatorError, Notice
+from .. import ICON
+from .arguments import Arguments
+
+Results = dict[str, Any]
+
+
+class Run:
+    """An algorithm's link to Processing while it works in the background."""
+
+    def __init__(self, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> None:
+        self._context, self._feedback = context, feedback
+
+    def progress(self, share: float) -> None:
+        if self._feedback.isCanceled():
+            raise Cancelled
+        self._feedback.setProgress(100 * share)
+
+    def say(self, text: str) -> None:
+        self._feedback.pushInfo(text)
+
+    def warn(self, notices: Iterable[Notice]) -> None:
+        for notice in notices:
+            self._feedback.pushWarning(notice.text)
+
+    def present(self, path: str, name: str, style: Callable[[Any], None]) -> None:
+        """Name and style an output, if Processing is going to load it."""
+        if not self._context.willLoadLayerOnCompletion(path):
+            return
+        details = self._context.layerToLoadOnCompletionDetails(path)
+        details.name, details.forceName = name, True
+        styler = _Styler(style)
+        details.setPostProcessor(styler)
+        # The details now own it; without this its Python half would be collected.
+        sip.transferto(styler, None)
+
+
+Work = Callable[[Run], Results]
+
+
+class Algorithm(QgsProcessingAlgorithm):
+    NAME: ClassVar[str]
+    TITLE: ClassVar[str]
+    HELP: ClassVar[tuple[str, ...]]
+    """Paragraphs; the first is the summary."""
+    NUMBERS: ClassVar[dict[str, str]] = {}
+    """The numeric results, with their descriptions."""
+
+    def declare(self) -> list[QgsProcessingParameterDefinition]:
+        raise NotImplementedError
+
+    def plan(self, arguments: Arguments) -> Work:
+        """Read the layers, on the main thread, and return the work to do in the background."""
+        raise NotImplementedError
+
+    def name(self) -> str:
+        return self.NAME
+
+    def displayName(self) -> str:
+        return self.TITLE
+
+    def shortDescription(self) -> str:
+        return self.HELP[0]
+
+    def shortHelpString(self) -> str:
+        return "\n".join(self.HELP)
+
+    def icon(self) -> QIcon:
+        return QIcon(ICON)
+
+    def tags(self) -> list[str]:
+        return ["species", "distribution", "sdm", "suitability", "tss", "threshold"]
+
+    def createInstance(self) -> Algorithm:
+        return type(self)()
+
+    def initAlgorithm(self, configuration: Any = None) -> None:
+        for parameter in self.declare():
+            self.addParameter(parameter)
+        for name, description in self.NUMBERS.items():
+            self.addOutput(QgsProcessingOutputNumber(name, description))
+
+    def prepareAlgorithm(
+        self, parameters: Results, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> bool:
+        # Raised from here, an error would reach scripts only as "there were errors".
+        try:
+            self._work: Work | EvaluatorError = self.plan(Arguments(self, parameters, context))
+        except EvaluatorError as error:
+            self._work = error
+        return True
+
+    def processAlgorithm(
+        self, parameters: Results, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> Results:
+        try:
+            if isinstance(self._work, EvaluatorError):
+                raise self._work
+            return self._work(Run(context, feedback or QgsProcessingFeedback()))
+        except Cancelled:
+            return {}
+        except EvaluatorError as error:
+            raise QgsProcessingException(str(error)) from None
+        finally:
+            del self._work
+
+
+class _Styler(QgsProcessingLayerPostProcessorInterface):
+    def __init__(self, style: Callable[[Any], None]) -> None:
+        super().__init__()
+        self._style = style
+
+    def postProcessLayer(
+        self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> None:
+        self._style(layer)

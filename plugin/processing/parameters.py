@@ -1,0 +1,71 @@
+"""Short ways to declare parameters."""
+
+from __future__ import annotations
+
+from typing import TypeVar
+
+from qgis.core import (
+    QgsProcessing,
+    QgsProcessingParameterBand,
+    QgsProcessingParameterDefinition,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterMultipleLayers,
+    QgsProcessingParameterNumber,
+    QgsProcessingParameterRasterDestination,
+    QgsProcessingParameterRasterLayer,
+)
+
+from ...core.intervals import DEFAULT_LEVEL
+
+Parameter = TypeVar("Parameter", bound=QgsProcessingParameterDefinition)
+
+# The dialog's usual six decimals would round a threshold onto another map.
+THRESHOLD_DECIMALS = 16
+
+
+def advanced(parameter: Parameter) -> Parameter:
+    parameter.setFlags(parameter.flags() | QgsProcessingParameterDefinition.Flag.FlagAdvanced)
+    return parameter
+
+
+def suitability() -> list[QgsProcessingParameterDefinition]:
+    return [
+        QgsProcessingParameterRasterLayer("SUITABILITY", "Suitability map"),
+        QgsProcessingParameterBand("BAND", "Band", 1, "SUITABILITY"),
+    ]
+
+
+def rasters(
+    name: str, description: str, optional: bool = False
+) -> QgsProcessingParameterDefinition:
+    kind = QgsProcessing.SourceType.TypeRaster
+    return QgsProcessingParameterMultipleLayers(name, description, kind, optional=optional)
+
+
+def sites(name: str, description: str, optional: bool = False) -> QgsProcessingParameterDefinition:
+    kinds = [QgsProcessing.SourceType.TypeVector]
+    return QgsProcessingParameterFeatureSource(name, description, kinds, optional=optional)
+
+
+def threshold(name: str, description: str, optional: bool = False) -> QgsProcessingParameterNumber:
+    kind = QgsProcessingParameterNumber.Type.Double
+    parameter = QgsProcessingParameterNumber(name, description, kind, optional=optional)
+    parameter.setMetadata({"widget_wrapper": {"decimals": THRESHOLD_DECIMALS}})
+    return parameter
+
+
+def number(
+    name: str, description: str, default: float, low: float, high: float
+) -> QgsProcessingParameterNumber:
+    """Whole numbers only, if the default is an `int`."""
+    kinds = QgsProcessingParameterNumber.Type
+    kind = kinds.Integer if isinstance(default, int) else kinds.Double
+    return QgsProcessingParameterNumber(name, description, kind, default, False, low, high)
+
+
+def level() -> QgsProcessingParameterNumber:
+    return number("LEVEL", "Interval level (%)", DEFAULT_LEVEL, 1, 99.99)
+
+
+def optional_raster_output(name: str, description: str) -> QgsProcessingParameterRasterDestination:
+    return QgsProcessingParameterRasterDestination(name, description, None, True, False)

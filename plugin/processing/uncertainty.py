@@ -1,0 +1,41 @@
+from __future__ import annotations
+
+from qgis.core import QgsProcessingParameterDefinition, QgsProcessingParameterRasterDestination
+
+from ...core import Kind, UncertaintySource, map_uncertainty
+from . import parameters
+from .arguments import Arguments
+from .base import Algorithm, Results, Run, Work
+from .rasters import present_uncertainty
+
+
+class Uncertainty(Algorithm):
+    NAME = "uncertainty"
+    TITLE = "Map uncertainty from draws"
+    HELP = (
+        "Maps the length of the interval in each cell, from posterior draws, replicates or "
+        "ensemble members.",
+        "Every band of every raster is one draw. The interval lies between equal-tailed quantiles: "
+        "2.5% and 97.5% at the level of 95%. Its length is in the map's units, and 0 is precise.",
+        "Rasters on other grids are aligned to the first. A cell that any draw lacks is NoData.",
+        "For bounds, a standard deviation or a CV, use “Evaluate a suitability map”.",
+    )
+
+    def declare(self) -> list[QgsProcessingParameterDefinition]:
+        return [
+            parameters.rasters("DRAWS", "Draws (every band is one)"),
+            parameters.level(),
+            QgsProcessingParameterRasterDestination("OUTPUT", "Interval length"),
+        ]
+
+    def plan(self, arguments: Arguments) -> Work:
+        draws = tuple(arguments.bands("DRAWS"))
+        source = UncertaintySource(Kind.DRAWS, draws, arguments.number("LEVEL"))
+        path = arguments.output("OUTPUT")
+
+        def work(run: Run) -> Results:
+            result = map_uncertainty(source, path, progress=run.progress)
+            present_uncertainty(run, path, result.title, result)
+            return {"OUTPUT": path}
+
+        return work

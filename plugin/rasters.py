@@ -1,0 +1,46 @@
+"""Raster layers as the core's plain inputs."""
+
+from __future__ import annotations
+
+import math
+import re
+
+from qgis.core import QgsRasterLayer
+
+from ..core import EvaluatorError, Raster
+from .crs import crs_text
+
+REMOTE_SOURCE = re.compile(
+    r"(https?|ftps?|s3|gs|az)://|/vsi(curl|s3|gs|az|adls|oss|swift|(web)?hdfs)"
+)
+
+
+def raster_of(layer: QgsRasterLayer, band: int = 1) -> Raster:
+    """A band with the CRS and NoData that the user set, which `layer.source()` leaves out."""
+    if not layer.isValid():
+        raise EvaluatorError(
+            f"The raster “{layer.name()}” cannot be read: its file is missing or damaged."
+        )
+    if layer.providerType() != "gdal" or REMOTE_SOURCE.search(layer.source()):
+        raise EvaluatorError(
+            f"“{layer.name()}” is not a file on this computer, so export it as a GeoTIFF first."
+        )
+    provider = layer.dataProvider()
+    return Raster(
+        layer.source(),
+        band,
+        crs_text(layer.crs()),
+        tuple(_limits(each.min(), each.max()) for each in provider.userNoDataValues(band)),
+        provider.useSourceNoDataValue(band) or not provider.sourceHasNoDataValue(band),
+        layer.name(),
+    )
+
+
+def bands_of(layer: QgsRasterLayer) -> list[Raster]:
+    """Every band. An unreadable layer has none, and is refused by asking for its first."""
+    return [raster_of(layer, band + 1) for band in range(max(1, layer.bandCount()))]
+
+
+def _limits(low: float, high: float) -> tuple[float, float]:
+    """QGIS marks an open end with NaN."""
+    return (float("-inf") if math.isnan(low) else low, float("inf") if math.isnan(high) else high)

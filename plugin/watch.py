@@ -1,0 +1,59 @@
+"""Noticing that the layers behind a result have changed."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from qgis.core import QgsMapLayer, QgsProject, QgsRasterLayer, QgsVectorLayer
+from qgis.PyQt.QtCore import QObject, pyqtSignal
+
+from ..core import EvaluatorError
+from .rasters import bands_of
+
+
+class LayerWatch(QObject):
+    changed = pyqtSignal()
+
+    def __init__(self, project: QgsProject, parent: QObject) -> None:
+        super().__init__(parent)
+        self._project = project
+        self._connections: list[Any] = []
+        self._states: dict[str, object] = {}
+
+    def watch(self, layer_ids: Iterable[str]) -> None:
+        """Replaces the layers watched so far."""
+        for connection in self._connections:
+            QObject.disconnect(connection)
+        self._connections, self._states = [], {}
+        for layer in map(self._project.mapLayer, layer_ids):
+            if layer is None:
+                continue
+            signals = [layer.crsChanged, layer.dataSourceChanged, layer.willBeDeleted]
+            if isinstance(layer, QgsVectorLayer):
+                signals += [layer.layerModified, layer.afterRollBack, layer.subsetStringChanged]
+                signals += [layer.dataChanged, layer.updatedFields]
+            self._connections += [signal.connect(self.changed) for signal in signals]
+            # A change to a raster's NoData has no signal of its own.
+            self._connections.append(layer.repaintRequested.connect(self.check))
+            self._states[layer.id()] = _state(layer)
+
+    def check(self) -> bool:
+        """Whether all is as it was; if not, `changed` is emitted."""
+        mapped = self._project.mapLayer
+        unchanged = all(_state(mapped(each)) == state for each, state in self._states.items())
+        if not unchanged:
+            self.changed.emit()
+        return unchanged
+
+
+def _state(layer: QgsMapLayer) -> object:
+    """What a raster's values depend on: its settings, and when its file was last written."""
+    if not isinstance(layer, QgsRasterLayer):
+        return None
+    try:
+        written = os.stat(layer.source()).st_mtime_ns if os.path.isfile(layer.source()) else None
+        return bands_of(layer), written
+    except EvaluatorError:
+        return None
