@@ -1,0 +1,1 @@
+"""The dock and its widgets. They show what the core computes, and do no arithmetic."""
