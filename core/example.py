@@ -75,14 +75,14 @@ def _sites(world: Simulation) -> Iterable[Feature]:
 
 def _reserves(world: Simulation) -> Iterable[Feature]:
     """Irregular outlines, some smaller than a cell; most report the species where it lives."""
-    random = np.random.RandomState(3)
+    rng = np.random.RandomState(3)
     angle = np.linspace(0, -2 * np.pi, 24, endpoint=False)
     for number in range(1, RESERVES + 1):
-        col, row = random.uniform(5, SIDE - 5, 2)
-        radius = min(random.lognormal(0.5, 0.7), 4)
-        reach = radius * (1 + 0.2 * np.sin(3 * angle + random.uniform(0, 6)))
+        col, row = rng.uniform(5, SIDE - 5, 2)
+        radius = min(rng.lognormal(0.5, 0.7), 4)
+        reach = radius * (1 + 0.2 * np.sin(3 * angle + rng.uniform(0, 6)))
         truth = world.models[0][int(row), int(col)]
-        reported = "yes" if random.uniform(0.35, 0.85) < truth else "no"
+        reported = "yes" if rng.uniform(0.35, 0.85) < truth else "no"
         properties = {
             "name": f"Simulated reserve {number}",
             "category": ("National park", "Provincial reserve")[number % 2],

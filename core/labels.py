@@ -55,18 +55,18 @@ def could_hold_presence(name: str, values: Iterable[object]) -> bool:
 def guess_presence_field(fields: Mapping[str, Sequence[object]]) -> str | None:
     """The field that tells presences from absences, given each field's distinct values.
 
-    A telling name decides. Failing that, it must be the only field of nothing but yes and no.
+    A telling name decides, and if that field holds no absence the records are presence-only.
+    Failing that, it must be the only field of nothing but yes and no.
     """
-    with_absences = {
-        name: values for name, values in fields.items() if ABSENT in read_labels(values)
-    }
-    named = [name for name in with_absences if _has_presence_name(name)]
+    classes = {name: set(read_labels(values).tolist()) for name, values in fields.items()}
+    named = [name for name in fields if _has_presence_name(name) and classes[name] - {UNKNOWN}]
     if named:
-        return min(named, key=lambda name: not PRESENCE_NAME.search(_bare(name)))
+        named.sort(key=lambda name: not PRESENCE_NAME.search(_bare(name)))
+        return next((name for name in named if ABSENT in classes[name]), None)
     binary = [
         name
-        for name, values in with_absences.items()
-        if _is_binary(values) and PRESENT in read_labels(values) and not _is_flag_name(name)
+        for name, values in fields.items()
+        if _is_binary(values) and {PRESENT, ABSENT} <= classes[name] and not _is_flag_name(name)
     ]
     return binary[0] if len(binary) == 1 else None
 

@@ -70,9 +70,9 @@ class LandscapeSampler:
 
     def __init__(self, grid: Grid, areas: CellAreas | None) -> None:
         self._width, self._areas = grid.width, areas
-        random = np.random.RandomState(SEED)
-        self._row_tickets = random.randint(TICKETS, size=grid.height, dtype=np.uint16)
-        self._col_tickets = random.randint(TICKETS, size=grid.width, dtype=np.uint16)
+        rng = np.random.RandomState(SEED)
+        self._row_tickets = rng.randint(TICKETS, size=grid.height, dtype=np.uint16)
+        self._col_tickets = rng.randint(TICKETS, size=grid.width, dtype=np.uint16)
         self._highest_ticket = TICKETS - 1
         self._kept: list[tuple[np.ndarray, ...]] = []
         self._minimum = self._maximum = np.nan

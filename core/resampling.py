@@ -39,11 +39,11 @@ def resample(
     """Bootstrap the sites by class, and shuffle their labels, `resamples` times each."""
     if not 1 <= resamples <= MOST_RESAMPLES:
         raise EvaluatorError(f"The number of resamples must be from 1 to {MOST_RESAMPLES:,}.")
-    counts, random = evaluation.counts, np.random.default_rng(seed)
+    counts, rng = evaluation.counts, np.random.default_rng(seed)
     thresholds, maxima, left_out_tss = _bootstrap(
-        counts, evaluation.uses_map_background, resamples, random, stage(progress, 0, 0.6)
+        counts, evaluation.uses_map_background, resamples, rng, stage(progress, 0, 0.6)
     )
-    as_good = _count_as_good_by_chance(counts, resamples, random, stage(progress, 0.6, 1))
+    as_good = _count_as_good_by_chance(counts, resamples, rng, stage(progress, 0.6, 1))
     scored = left_out_tss[~np.isnan(left_out_tss)]
     return Resampling(
         np.sort(thresholds),
@@ -57,7 +57,7 @@ def _bootstrap(
     counts: Counts,
     fixed_absences: bool,
     resamples: int,
-    random: np.random.Generator,
+    rng: np.random.Generator,
     progress: Progress,
 ) -> tuple[np.ndarray, ...]:
     """For each resample: its t*, its maximum TSS, and that t*'s TSS on the sites left out."""
@@ -70,8 +70,8 @@ def _bootstrap(
     for done in range(0, resamples, batch):
         progress(done / resamples)
         size = min(batch, resamples - done)
-        presences = _times_drawn(random, size, n_presences)
-        absences = None if fixed_absences else _times_drawn(random, size, n_absences)
+        presences = _times_drawn(rng, size, n_presences)
+        absences = None if fixed_absences else _times_drawn(rng, size, n_absences)
         drawn_fp = fp if absences is None else _passing(absences, fp)
         drawn_tp = _passing(presences, tp)
         scaled_tss = drawn_tp * n_absences - drawn_fp * n_presences
@@ -88,9 +88,9 @@ def _bootstrap(
     return tuple(map(np.concatenate, zip(*results)))
 
 
-def _times_drawn(random: np.random.Generator, resamples: int, sites: int) -> np.ndarray:
+def _times_drawn(rng: np.random.Generator, resamples: int, sites: int) -> np.ndarray:
     """How often each resample (row) drew each site (column, in rising order of score)."""
-    draws = random.integers(sites, size=(resamples, sites)) + sites * np.arange(resamples)[:, None]
+    draws = rng.integers(sites, size=(resamples, sites)) + sites * np.arange(resamples)[:, None]
     return np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape).astype(np.int64)
 
 
@@ -109,7 +109,7 @@ def _left_out_passing(times_drawn: np.ndarray, top_sites: np.ndarray) -> np.ndar
 
 
 def _count_as_good_by_chance(
-    counts: Counts, shuffles: int, random: np.random.Generator, progress: Progress
+    counts: Counts, shuffles: int, rng: np.random.Generator, progress: Progress
 ) -> int:
     n_presences, n_absences = counts.n_presences, counts.n_absences
     # Sites from the highest score down; tied sites pass together.
@@ -119,7 +119,7 @@ def _count_as_good_by_chance(
     for done in range(shuffles):
         if done % 16 == 0:
             progress(done / shuffles)
-        ranks = np.sort(random.choice(passing_with.size, n_presences, replace=False, shuffle=False))
+        ranks = np.sort(rng.choice(passing_with.size, n_presences, replace=False, shuffle=False))
         scaled_tss = tp * n_absences - (passing_with[ranks] - tp) * n_presences
         as_good += int(scaled_tss.max() >= counts.scaled_tss[counts.best])
     return as_good

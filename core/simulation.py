@@ -33,14 +33,14 @@ class Simulation:
 
 def simulate(seed: int = DEFAULT_SEED) -> Simulation:
     # RandomState's stream is frozen, so the example is the same under every numpy.
-    random = np.random.RandomState(seed)
+    rng = np.random.RandomState(seed)
     truth = surface(CORES)
-    col, row = random.randint(SIDE, size=(2, SITES)) + random.uniform(0.05, 0.95, (2, SITES))
+    col, row = rng.randint(SIDE, size=(2, SITES)) + rng.uniform(0.05, 0.95, (2, SITES))
     models = (
         truth,
-        _normalised(truth + random.normal(0, 0.05, truth.shape)),
+        _normalised(truth + rng.normal(0, 0.05, truth.shape)),
         truth * 0.6,
-        _normalised(truth + random.normal(0, 1, truth.shape)),
+        _normalised(truth + rng.normal(0, 1, truth.shape)),
         surface(MOVED_CORES),
     )
     present = truth[row.astype(int), col.astype(int)] >= PRESENT_FROM

@@ -58,13 +58,13 @@ class SdmEvaluatorPlugin:
         """The dock is built on first use, so that QGIS starts without loading pyqtgraph."""
         if self.dock is None:
             try:
-                from ..ui.dock import Dock
+                from ..ui import dock
             except ModuleNotFoundError as error:
                 if error.name != "pyqtgraph":
                     raise
                 self._iface.messageBar().pushCritical(NAME, NO_PYQTGRAPH)
                 return
-            self.dock = Dock(self._iface.mapCanvas(), self._iface.messageBar())
+            self.dock = dock.Dock(self._iface.mapCanvas(), self._iface.messageBar())
             self._iface.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, self.dock)
         self.dock.setUserVisible(True)
 

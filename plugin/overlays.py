@@ -54,6 +54,8 @@ class Picture(QgsMapCanvasItem):
         self.setZValue(z)
 
     def show_image(self, image: QImage, view: Grid | None) -> None:
+        # Qt's index must forget the old bounds before they change, or it keeps a stale pointer.
+        self.prepareGeometryChange()
         self.image, self._view = image, view
         self.updatePosition()
 
@@ -65,7 +67,6 @@ class Picture(QgsMapCanvasItem):
         sip.delete(self)
 
     def updatePosition(self) -> None:
-        self.prepareGeometryChange()
         if self._view:
             x0, x_per_col, x_per_row, y0, y_per_col, y_per_row = self._view.transform
             to_map = QTransform(x_per_col, y_per_col, x_per_row, y_per_row, x0, y0)

@@ -78,11 +78,10 @@ class PlotView(QWidget):
             self.graph.addItem(self.line, ignoreBounds=True)
 
     def shut_down(self) -> None:
-        # pyqtgraph gives this menu no parent, so it would outlive the plot.
-        menu = self.graph.getPlotItem().ctrlMenu
         self.graph.viewport().removeEventFilter(self)
-        self.graph.close()
-        sip.delete(menu)
+        self.graph.clear()
+        # pyqtgraph gives this menu no parent, so it would outlive the plot.
+        sip.delete(self.graph.getPlotItem().ctrlMenu)
 
     def eventFilter(self, watched: QWidget, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:

@@ -5,13 +5,15 @@ from __future__ import annotations
 import numpy as np
 
 from . import driver
-from .crs import LONLAT, reproject
+from .crs import reproject
 from .grid import Grid, Window
 from .lattice import blend, bracket, nodes, spread
 
 SEMI_MAJOR_KM = 6378.137
 FLATTENING = 1 / 298.257223563
 ECCENTRICITY_SQUARED = FLATTENING * (2 - FLATTENING)
+# With no datum named, PROJ looks for no datum shift: one would not change an area, and can fail.
+DEGREES = "+proj=longlat +ellps=WGS84 +no_defs"
 
 # Cell area varies smoothly, so it is measured on a lattice of cells and interpolated between them.
 LATTICE_SIDE = 160
@@ -72,7 +74,7 @@ def _measure(grid: Grid, crs: str, row: np.ndarray, col: np.ndarray) -> np.ndarr
     arm = 0.01
     cols = np.stack([col - arm, col + arm, col, col]) + 0.5
     rows = np.stack([row, row, row - arm, row + arm]) + 0.5
-    lon, lat = reproject(crs, LONLAT, *grid.to_map(cols.ravel(), rows.ravel()))
+    lon, lat = reproject(crs, DEGREES, *grid.to_map(cols.ravel(), rows.ravel()))
     with np.errstate(invalid="ignore"):
         lat = np.where(np.abs(lat) <= 90, lat, np.nan)
         west, east, north, south = _geocentric(lon, lat).reshape(*cols.shape, 3)

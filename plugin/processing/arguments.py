@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
@@ -53,17 +54,13 @@ class Arguments:
     def option(self, name: str, options: Sequence[Option]) -> Option:
         return options[self._algorithm.parameterAsEnum(self._values, name, self._context)]
 
-    def output(self, name: str) -> str:
-        """Empty if an optional output is not wanted."""
-        return self._algorithm.parameterAsOutputLayer(self._values, name, self._context)
-
     def transform(self) -> Transform:
         return transform_in(self._context.transformContext())
 
     def suitability(self) -> Raster:
         layer = self._algorithm.parameterAsRasterLayer(self._values, "SUITABILITY", self._context)
         if layer is None:
-            raise self._unreadable("SUITABILITY", "a raster")
+            raise _unreadable(self.text("SUITABILITY"))
         return raster_of(layer, self.integer("BAND"))
 
     def bands(self, name: str) -> list[Raster]:
@@ -76,17 +73,37 @@ class Arguments:
         for each in given if isinstance(given, list) else [given]:
             layers = self._algorithm.parameterAsLayerList({name: each}, name, self._context)
             if not layers or not all(isinstance(layer, QgsRasterLayer) for layer in layers):
-                raise EvaluatorError(f"“{each}” cannot be read as a raster.")
+                raise _unreadable(each)
             bands += [band for layer in layers for band in bands_of(layer)]
         return bands
 
     def features(self, name: str) -> QgsProcessingFeatureSource:
         source = self._algorithm.parameterAsSource(self._values, name, self._context)
         if source is None:
-            raise self._unreadable(name, "a layer or table")
+            raise _unreadable(self.text(name))
         # Invalid polygons are repaired as they are read, not skipped or refused.
         source.setInvalidGeometryCheck(QgsFeatureRequest.InvalidGeometryCheck.GeometryNoCheck)
         return source
 
-    def _unreadable(self, name: str, kind: str) -> EvaluatorError:
-        return EvaluatorError(f"“{self.text(name)}” cannot be read as {kind}.")
+    def unreadable_file(self) -> str | None:
+        """A sentence on the first input file that QGIS cannot open, if there is one."""
+        for parameter in self._algorithm.parameterDefinitions():
+            given = self._values.get(parameter.name())
+            for each in given if isinstance(given, list) else [given]:
+                is_file = isinstance(each, str) and os.path.isfile(each)
+                if (
+                    is_file
+                    and not parameter.isDestination()
+                    and not parameter.checkValueIsAcceptable(each, self._context)
+                ):
+                    return str(_unreadable(each))
+        return None
+
+
+def _unreadable(source: object) -> EvaluatorError:
+    cause = (
+        "it is damaged, or not the kind of data needed"
+        if os.path.isfile(str(source))
+        else "there is no such file or layer"
+    )
+    return EvaluatorError(f"“{source}” cannot be read: {cause}.")

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any, Callable, ClassVar
 
 from qgis.core import (
+    NULL,
     QgsMapLayer,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
@@ -15,7 +16,6 @@ from qgis.core import (
     QgsProcessingOutputNumber,
     QgsProcessingParameterDefinition,
 )
-from qgis.PyQt import sip
 from qgis.PyQt.QtGui import QIcon
 
 from ...core import Cancelled, EvaluatorError, Notice
@@ -28,8 +28,19 @@ Results = dict[str, Any]
 class Run:
     """An algorithm's link to Processing while it works in the background."""
 
-    def __init__(self, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> None:
+    def __init__(
+        self,
+        algorithm: Algorithm,
+        parameters: Results,
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback,
+    ) -> None:
+        self._algorithm, self._values = algorithm, parameters
         self._context, self._feedback = context, feedback
+
+    def output(self, name: str) -> str:
+        """Empty if not wanted. Processing loads only the outputs asked for in the background."""
+        return self._algorithm.parameterAsOutputLayer(self._values, name, self._context)
 
     def progress(self, share: float) -> None:
         if self._feedback.isCanceled():
@@ -49,10 +60,7 @@ class Run:
             return
         details = self._context.layerToLoadOnCompletionDetails(path)
         details.name, details.forceName = name, True
-        styler = _Styler(style)
-        details.setPostProcessor(styler)
-        # The details now own it; without this its Python half would be collected.
-        sip.transferto(styler, None)
+        details.setPostProcessor(_Styler(style))
 
 
 Work = Callable[[Run], Results]
@@ -96,9 +104,23 @@ class Algorithm(QgsProcessingAlgorithm):
 
     def initAlgorithm(self, configuration: Any = None) -> None:
         for parameter in self.declare():
+            # QGIS 3.22 demands a value for a parameter with a default, unless it is optional too.
+            if parameter.defaultValue() not in (None, NULL):
+                parameter.setFlags(
+                    parameter.flags() | QgsProcessingParameterDefinition.Flag.FlagOptional
+                )
             self.addParameter(parameter)
         for name, description in self.NUMBERS.items():
             self.addOutput(QgsProcessingOutputNumber(name, description))
+
+    def checkParameterValues(
+        self, parameters: Results, context: QgsProcessingContext
+    ) -> tuple[bool, str]:
+        accepted, problem = super().checkParameterValues(parameters, context)
+        if not accepted:
+            # QGIS calls every file that it cannot open "not found".
+            problem = Arguments(self, parameters, context).unreadable_file() or problem
+        return accepted, problem
 
     def prepareAlgorithm(
         self, parameters: Results, context: QgsProcessingContext, feedback: QgsProcessingFeedback
@@ -116,7 +138,7 @@ class Algorithm(QgsProcessingAlgorithm):
         try:
             if isinstance(self._work, EvaluatorError):
                 raise self._work
-            return self._work(Run(context, feedback or QgsProcessingFeedback()))
+            return self._work(Run(self, parameters, context, feedback or QgsProcessingFeedback()))
         except Cancelled:
             return {}
         except EvaluatorError as error:
@@ -126,11 +148,16 @@ class Algorithm(QgsProcessingAlgorithm):
 
 
 class _Styler(QgsProcessingLayerPostProcessorInterface):
+    # QGIS keeps only the C++ half alive, and calls it after the algorithm is gone.
+    _waiting: ClassVar[set[_Styler]] = set()
+
     def __init__(self, style: Callable[[Any], None]) -> None:
         super().__init__()
         self._style = style
+        self._waiting.add(self)
 
     def postProcessLayer(
         self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> None:
+        self._waiting.discard(self)
         self._style(layer)

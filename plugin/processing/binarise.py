@@ -30,9 +30,9 @@ class Binarise(Algorithm):
 
     def plan(self, arguments: Arguments) -> Work:
         raster, threshold = arguments.suitability(), arguments.number("THRESHOLD")
-        path = arguments.output("OUTPUT")
 
         def work(run: Run) -> Results:
+            path = run.output("OUTPUT")
             area = binarise(raster, threshold, path, run.progress)
             return {"OUTPUT": path, **present_binary(run, path, raster, area)}
 

@@ -142,7 +142,6 @@ class Evaluate(Algorithm):
             arguments.flag("AS_BACKGROUND"),
             arguments.transform(),
         )
-        uncertainty_path = arguments.output("UNCERTAINTY")
         return _Job(
             request,
             None if field else presence_field_of(validation),
@@ -152,9 +151,7 @@ class Evaluate(Algorithm):
             arguments.number("TOLERANCE"),
             arguments.integer("RESAMPLES"),
             arguments.integer("SEED"),
-            _uncertainty_source(arguments) if uncertainty_path else None,
-            arguments.output("BINARY"),
-            uncertainty_path,
+            _uncertainty_source(arguments) if arguments.is_given("UNCERTAINTY") else None,
         ).run
 
 
@@ -169,8 +166,6 @@ class _Job:
     resamples: int
     seed: int
     source: UncertaintySource | None
-    binary_path: str
-    uncertainty_path: str
 
     def run(self, run: Run) -> Results:
         if self.overlooked_field:
@@ -179,7 +174,9 @@ class _Job:
                 f"“{self.overlooked_field}” seems to mark absences."
             )
             run.warn([Notice("field-overlooked", text)])
-        paths = [Path(each) for each in (self.binary_path, self.uncertainty_path) if each]
+        outputs = {name: run.output(name) for name in ("BINARY", "UNCERTAINTY")}
+        outputs = {name: path for name, path in outputs.items() if path}
+        paths = [Path(each) for each in outputs.values()]
         check_destinations(
             paths, [self.request.raster, *(self.source.rasters if self.source else ())]
         )
@@ -200,23 +197,26 @@ class _Job:
         return {
             **_statistics(evaluation, cut, self.tolerance),
             **(_resampled_statistics(resampling) if resampling else {}),
-            **self._write_maps(run, evaluation, cut, resampling),
+            **self._write_maps(run, outputs, evaluation, cut, resampling),
         }
 
     def _write_maps(
-        self, run: Run, evaluation: Evaluation, cut: Cut, resampling: Resampling | None
+        self,
+        run: Run,
+        outputs: dict[str, str],
+        evaluation: Evaluation,
+        cut: Cut,
+        resampling: Resampling | None,
     ) -> Results:
-        results: Results = {}
+        results: Results = dict(outputs)
         raster = evaluation.raster
-        if self.source:
-            path, progress = self.uncertainty_path, stage(run.progress, 0.6, 0.8)
+        if self.source and "UNCERTAINTY" in outputs:
+            path, progress = outputs["UNCERTAINTY"], stage(run.progress, 0.6, 0.8)
             result = map_uncertainty(self.source, path, evaluation, resampling, progress)
             present_uncertainty(run, path, uncertainty_name(raster, result.title), result)
-            results["UNCERTAINTY"] = path
-        if self.binary_path:
-            area = binarise(raster, cut, self.binary_path, stage(run.progress, 0.8, 1))
-            results.update(present_binary(run, self.binary_path, raster, area))
-            results["BINARY"] = self.binary_path
+        if "BINARY" in outputs:
+            area = binarise(raster, cut, outputs["BINARY"], stage(run.progress, 0.8, 1))
+            results.update(present_binary(run, outputs["BINARY"], raster, area))
         return results
 
 

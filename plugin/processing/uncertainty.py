@@ -31,9 +31,9 @@ class Uncertainty(Algorithm):
     def plan(self, arguments: Arguments) -> Work:
         draws = tuple(arguments.bands("DRAWS"))
         source = UncertaintySource(Kind.DRAWS, draws, arguments.number("LEVEL"))
-        path = arguments.output("OUTPUT")
 
         def work(run: Run) -> Results:
+            path = run.output("OUTPUT")
             result = map_uncertainty(source, path, progress=run.progress)
             present_uncertainty(run, path, result.title, result)
             return {"OUTPUT": path}
