@@ -10,6 +10,7 @@ dependencies:
   - matplotlib-base
   # The ZIP bundles this copy. 0.14 fails on Python 3.9.
   - pyqtgraph=0.13.7
+  - setuptools>=77
   - pip
   - pip:
       # Outside answers for the tests.

@@ -1,0 +1,7 @@
+name: sdm-evaluator-peers
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - r-terra
+  - r-proc

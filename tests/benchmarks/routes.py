@@ -1,0 +1,238 @@
+"""One timed run in a process of its own: routes.py ROUTE JOB MAP FOLDER THRESHOLD.
+
+Prints seconds, megabytes above idle QGIS, and the answer. A job that writes out.tif has no other
+answer. The clock runs from files on disk to the finished result; starting QGIS is not counted.
+"""
+
+import os
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import rasterio
+from exactextract import exact_extract
+from osgeo import gdal, ogr
+from osgeo_utils import gdal_calc
+from qgis.analysis import QgsNativeAlgorithms
+from qgis.core import QgsApplication
+from qgis.gui import QgsMapCanvas, QgsMessageBar
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+import support
+
+support.register_package()
+from sdm_evaluator import classFactory, core  # noqa: E402
+from sdm_evaluator.ui.dock import Dock  # noqa: E402
+from support import driving, layers  # noqa: E402
+
+
+class Route:
+    """Each job is a method. One that has `before_<job>` is set up by it, off the clock."""
+
+    def __init__(self, raster, folder, threshold):
+        self.raster, self.threshold = raster, threshold
+        self.folder, self.output = folder, folder / "out.tif"
+        self.sites, self.reserves = folder / "sites.gpkg", folder / "reserves.gpkg"
+        self.draws_file = folder / "draws.tif"
+
+
+class Core(Route):
+    """The core reads no vector files, so OGR reads them as a script would."""
+
+    def evaluate(self):
+        wkb, present = read_layer(self.sites)
+        xy = np.frombuffer(b"".join(wkb), [("header", "V5"), ("x", "f8"), ("y", "f8")])
+        result = core.evaluate(self.raster, core.Points(xy["x"], xy["y"]), present)
+        return [result.auc, result.max_tss]
+
+    def binarise(self):
+        core.binarise(self.raster, self.threshold, self.output)
+
+    def score_reserves(self):
+        scores = core.score_polygons(
+            self.raster, core.Polygons.from_wkb(read_layer(self.reserves)[0])
+        )
+        return [np.nanmean(scores.mean, dtype=float), np.nanmean(scores.maximum, dtype=float)]
+
+    def draws(self):
+        source = core.UncertaintySource(core.Kind.DRAWS, tuple(core.all_bands(self.draws_file)))
+        core.map_uncertainty(source, self.output)
+
+    def before_bootstrap(self):
+        wkb, present = (each[:12_500] for each in read_layer(self.sites))
+        xy = np.frombuffer(b"".join(wkb), [("header", "V5"), ("x", "f8"), ("y", "f8")])
+        self.evaluation = core.evaluate(self.raster, core.Points(xy["x"], xy["y"]), present)
+        used = self.evaluation.records.fate == core.Fate.USED
+        table = np.column_stack([present, self.evaluation.records.score])[used]
+        np.savetxt(
+            self.folder / "scores.csv", table, delimiter=",", header="present,score", comments=""
+        )
+
+    def bootstrap(self):
+        return [np.median(core.resample(self.evaluation).thresholds)]
+
+
+class Processing(Route):
+    def evaluate(self, sites=None):
+        results = layers.run(
+            "evaluate",
+            SUITABILITY=self.raster,
+            VALIDATION=sites or self.sites,
+            PRESENCE_FIELD="present",
+            RESAMPLES=0,
+        )
+        return [results["AUC"], results["MAX_TSS"]]
+
+    def binarise(self):
+        layers.run(
+            "binarise", SUITABILITY=self.raster, THRESHOLD=self.threshold, OUTPUT=self.output
+        )
+
+    def score_reserves(self):
+        """Validating on the reserves: Processing gives no table of their scores to compare."""
+        self.evaluate(self.reserves)
+        return []
+
+    def draws(self):
+        layers.run("uncertainty", DRAWS=[self.draws_file], OUTPUT=self.output)
+
+
+class InDock(Route):
+    """From the click to the result on screen, with the layers already loaded."""
+
+    def before_evaluate(self, sites=None):
+        self.canvas, self.bar = QgsMapCanvas(), QgsMessageBar()
+        self.dock = Dock(self.canvas, self.bar)
+        self.dock.show()
+        layers.load(self.raster)
+        layers.load(sites or self.sites)
+        driving.pause()
+        self.dock.analysis.choose(
+            show_preview=False, resamples=0, output_folder=str(self.folder / "dock")
+        )
+
+    def evaluate(self):
+        driving.click(self.dock.inputs.evaluate)
+        driving.settle(self.dock)
+        return [self.dock.analysis.evaluation.auc, self.dock.analysis.evaluation.max_tss]
+
+    def before_binarise(self):
+        self.before_evaluate()
+        self.evaluate()
+        self.dock.analysis.choose(fixed_threshold=self.threshold)
+        self.dock.exports.added.connect(lambda path: path.replace(self.output))
+
+    def binarise(self):
+        driving.click(self.dock.bar.add_binary)
+        driving.settle(self.dock)
+
+    def before_score_reserves(self):
+        self.before_evaluate(self.reserves)
+
+    def score_reserves(self):
+        self.evaluate()
+        return [np.nanmean(self.dock.analysis.evaluation.records.score, dtype=float)]
+
+    def before_draws(self):
+        self.raster = self.draws_file
+        self.before_evaluate()
+        self.evaluate()
+
+    def draws(self):
+        analysis = self.dock.analysis
+        analysis.choose(
+            uncertainty_kind=core.Kind.DRAWS, draws=(analysis.choices.suitability.layer_id,)
+        )
+        driving.settle(self.dock)
+        self.dock.uncertainty.shown.save(self.output, None)
+
+
+class Python(Route):
+    """The peers that run in this environment, and the floor."""
+
+    def decode(self):
+        def read_half(first):
+            data = gdal.Open(str(self.raster))
+            for top in range(first, data.RasterYSize, 1024):
+                data.ReadAsArray(0, top, data.RasterXSize, min(512, data.RasterYSize - top))
+                data.FlushCache()
+
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(read_half, (0, 512)))
+        return []
+
+    def binarise(self):
+        gdal_calc.Calc(
+            f"where(isnan(A), 255, A >= {self.threshold})",
+            str(self.output),
+            A=str(self.raster),
+            type="Byte",
+            NoDataValue=255,
+            creation_options=["COMPRESS=DEFLATE"],
+            quiet=True,
+        )
+
+    def score_reserves(self):
+        rows = exact_extract(str(self.raster), str(self.reserves), ["mean", "max"])
+        scores = [[row["properties"].get(name) for name in ("mean", "max")] for row in rows]
+        return np.nanmean(np.array(scores, float), axis=0)
+
+    def draws(self):
+        with rasterio.open(self.draws_file) as source:
+            low, high = np.quantile(source.read(), [0.025, 0.975], axis=0)
+            with rasterio.open(self.output, "w", **{**source.profile, "count": 1}) as output:
+                output.write(high - low, 1)
+
+
+class Native(Route):
+    def evaluate(self):
+        """Sampling alone: QGIS has no TSS."""
+        sampler = QgsApplication.processingRegistry().createAlgorithmById("native:rastersampling")
+        layers.run(sampler, INPUT=self.sites, RASTERCOPY=self.raster, OUTPUT="memory:")
+        return []
+
+
+ROUTES = {
+    "core": Core,
+    "processing": Processing,
+    "dock": InDock,
+    "python": Python,
+    "native": Native,
+}
+
+
+def read_layer(path):
+    source = ogr.Open(str(path))
+    stream = source.GetLayer().GetArrowStreamAsNumPy()
+    batches = [(batch["geom"].tolist(), batch["present"].copy()) for batch in stream]
+    return [wkb for shapes, _ in batches for wkb in shapes], np.concatenate(
+        [each for _, each in batches]
+    )
+
+
+def megabytes(field):
+    status = dict(line.split(":") for line in Path("/proc/self/status").read_text().splitlines())
+    return int(status[field].split()[0]) / 1024
+
+
+def main(route_name, job, raster, folder, threshold):
+    gdal.UseExceptions()
+    app = QgsApplication([], True)
+    app.initQgis()
+    plugin, native = classFactory(None), QgsNativeAlgorithms()
+    plugin.initProcessing()
+    app.processingRegistry().addProvider(native)
+    idle = megabytes("VmRSS")
+    route = ROUTES[route_name](Path(raster), Path(folder), float(threshold))
+    getattr(route, f"before_{job}", lambda: None)()
+    start = time.perf_counter()
+    answer = getattr(route, job)()
+    seconds = time.perf_counter() - start
+    print(seconds, megabytes("VmHWM") - idle, *(() if answer is None else answer), flush=True)
+    os._exit(0)  # Tearing QGIS down is slow, and no part of the job.
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,54 @@
+import importlib.util
+import os
+
+import pytest
+
+import support
+
+support.register_package()
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+DRIVERS = ["rasterio", "gdal"] if importlib.util.find_spec("rasterio") else ["gdal"]
+
+
+@pytest.fixture(params=DRIVERS)
+def each_driver(request, monkeypatch):
+    monkeypatch.setenv("SDM_EVALUATOR_DRIVER", request.param)
+
+
+@pytest.fixture
+def small_windows(monkeypatch):
+    """Makes a small map take many windows, as a large one does."""
+    monkeypatch.setattr("sdm_evaluator.core.raster.blocks.WINDOW_CELLS", 256)
+
+
+@pytest.fixture(scope="session")
+def qgis_app(tmp_path_factory):
+    """Real QGIS in this process, with a profile of its own and the plugin's provider."""
+    home = tmp_path_factory.mktemp("home")
+    os.environ.update(HOME=str(home), QGIS_CUSTOM_CONFIG_PATH=str(home))
+    from qgis.core import QgsApplication
+
+    from sdm_evaluator import classFactory
+
+    app = QgsApplication([], True)
+    app.initQgis()
+    plugin = classFactory(None)
+    plugin.initProcessing()
+    yield app
+    plugin.unload()
+
+
+@pytest.fixture
+def project(qgis_app):
+    from qgis.core import QgsProject
+
+    yield QgsProject.instance()
+    QgsProject.instance().clear()
+
+
+@pytest.fixture(scope="session")
+def plugin_zip(tmp_path_factory):
+    from support.desktop import build_zip
+
+    return build_zip(tmp_path_factory.mktemp("zip"))

@@ -1,0 +1,146 @@
+"""Acting on real widgets as a user does: by mouse and keyboard events."""
+
+import json
+import sys
+import time
+import traceback
+from pathlib import Path
+
+from qgis.core import QgsApplication, QgsProject
+from qgis.PyQt.QtCore import QEvent, QPointF, Qt, QTimer
+from qgis.PyQt.QtGui import QMouseEvent
+from qgis.PyQt.QtTest import QTest
+
+LEFT, NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
+
+
+def pause(seconds=0.01):
+    """Sleeping, unlike QTest.qWait, lets Python's other threads run."""
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        QgsApplication.processEvents()
+        QgsApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        time.sleep(0.002)
+
+
+def wait_until(condition, seconds=30):
+    end = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > end:
+            raise TimeoutError("The condition was never met.")
+        pause(0.002)
+
+
+def settle(dock):
+    pause()
+    wait_until(lambda: not any(worker.is_busy for worker in dock.workers))
+
+
+def click(widget):
+    assert widget.isVisible(), "A user cannot click what is hidden."
+    assert widget.isEnabled(), "A user cannot click what is disabled."
+    point = widget.rect().center()
+    point.setX(min(point.x(), 8))  # A check box's far end can be dead space.
+    QTest.mouseClick(widget, LEFT, pos=point)
+
+
+def pick(combo, text):
+    """Open the list and press Enter on an entry."""
+    assert combo.isVisible()
+    index = combo.findText(text)
+    assert index >= 0, f"{text!r} is not among {[combo.itemText(i) for i in range(combo.count())]}"
+    combo.showPopup()
+    combo.view().setCurrentIndex(combo.model().index(index, 0))
+    QTest.keyClick(combo.view(), Qt.Key.Key_Return)
+    pause()
+
+
+def tick(combo, text):
+    """Click an entry in the list of a combo box of check boxes."""
+    combo.showPopup()
+    pause(0.5)  # Qt ignores a click that follows the opening at once.
+    view = combo.view()
+    entry = view.visualRect(combo.model().index(combo.findText(text), 0))
+    QTest.mouseClick(view.viewport(), LEFT, pos=entry.center())
+    combo.hidePopup()
+    pause()
+
+
+def type_in(box, text):
+    box.selectAll()
+    QTest.keyClicks(box, text)
+
+
+def mouse(widget, kind, point, button=NO_BUTTON, held=NO_BUTTON):
+    on_screen = QPointF(widget.mapToGlobal(point))
+    event = QMouseEvent(
+        kind, QPointF(point), on_screen, button, held, Qt.KeyboardModifier.NoModifier
+    )
+    QgsApplication.sendEvent(widget, event)
+    pause(0.015)  # pyqtgraph ignores moves that come faster than 100 a second.
+
+
+def drag(widget, start, end):
+    mouse(widget, QEvent.Type.MouseMove, start)
+    mouse(widget, QEvent.Type.MouseButtonPress, start, LEFT, LEFT)
+    for point in ((start + end) / 2, end):
+        mouse(widget, QEvent.Type.MouseMove, point, held=LEFT)
+    mouse(widget, QEvent.Type.MouseButtonRelease, end, LEFT)
+
+
+def plot_point(view, x, y=0.3):
+    """The pixel of a plot's viewport at these data coordinates."""
+    return view.graph.mapFromScene(view.graph.getViewBox().mapViewToScene(QPointF(x, y)))
+
+
+def shown_figures(dock):
+    labels = {**dock.figures.values, **dock.figures.matrix}
+    return {name: label.text() for name, label in labels.items()}
+
+
+def install_zip(path):
+    """Through QGIS's own installer, as "Install from ZIP" does."""
+    import pyplugin_installer
+    from qgis import utils
+
+    pyplugin_installer.instance().installFromZipFile(path)
+    return utils.plugins["sdm_evaluator"]
+
+
+def fit_window(iface, width=1366, height=768):
+    iface.mainWindow().showNormal()
+    iface.mainWindow().resize(width, height)
+    pause(0.2)
+
+
+def screenshot(iface, path):
+    iface.messageBar().clearWidgets()
+    pause(1)
+    wait_until(lambda: not iface.mapCanvas().isDrawing())
+    assert iface.mainWindow().grab().save(str(path))
+
+
+def play(run, arguments, report, stay):
+    """Run a script once QGIS is up, write its result and every uncaught error, and quit."""
+    from qgis.utils import iface
+
+    errors = []
+
+    def record(*error):
+        errors.append("".join(traceback.format_exception(*error)))
+
+    def start():
+        usual_hook, sys.excepthook, result = sys.excepthook, record, None
+        try:
+            result = run(iface, **arguments)
+        except Exception:
+            record(*sys.exc_info())
+        Path(report).write_text(json.dumps({"result": result, "errors": errors}))
+        if stay and not errors:
+            sys.excepthook = usual_hook
+            return
+        QgsProject.instance().clear()
+        QgsProject.instance().setDirty(False)
+        iface.actionExit().trigger()
+
+    QTimer.singleShot(200, start)

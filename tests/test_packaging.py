@@ -1,0 +1,100 @@
+"""The ZIP, the wheel, and the direction of imports."""
+
+import ast
+import configparser
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from sdm_evaluator.core import VERSION
+from support import ROOT
+from support.desktop import copy_checkout
+from support.files import TUTORIAL
+
+USE_THE_CORE = """
+import sys, numpy
+from sdm_evaluator import core
+x, y, present = numpy.loadtxt(sys.argv[1] + "/sites.csv", delimiter=",", skiprows=1).T
+result = core.evaluate(sys.argv[1] + "/suitability.tif", core.Points(x, y), present)
+print(core.__file__, f"{result.auc:.3f}", [m for m in ("qgis", "PyQt5") if m in sys.modules])
+"""
+
+
+def imports(path):
+    """The top-level package, or the plugin's own, of each import in a file."""
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = path.relative_to(ROOT).parts[: -node.level] if node.level else ()
+            yield (*base, *(node.module or node.names[0].name).split("."))[0]
+
+
+@pytest.mark.parametrize(
+    ("package", "allowed"),
+    [
+        ("core", {"core", "numpy", "rasterio", "osgeo"}),
+        ("plugin", {"core", "plugin", "numpy", "qgis"}),
+        ("ui", {"core", "plugin", "ui", "qgis", "pyqtgraph"}),
+    ],
+)
+def test_imports_run_from_ui_to_plugin_to_core(package, allowed):
+    found = {(path.name, name) for path in (ROOT / package).rglob("*.py") for name in imports(path)}
+    outside = {each for each in found if each[1] not in allowed | sys.stdlib_module_names}
+    assert outside == ({("entry.py", "ui")} if package == "plugin" else set())
+
+
+def test_the_zip_is_fit_for_the_plugin_repository(plugin_zip):
+    with zipfile.ZipFile(plugin_zip) as archive:
+        paths = [Path(name) for name in archive.namelist()]
+        metadata = configparser.ConfigParser()
+        metadata.read_string(archive.read("sdm_evaluator/metadata.txt").decode())
+    assert plugin_zip.stat().st_size < 25e6
+    assert {path.parts[0] for path in paths} == {"sdm_evaluator"}
+    assert {"LICENSE", "__init__.py"} <= {path.parts[1] for path in paths}
+    assert not {"tests", "requirements.txt", "__pycache__"} & {
+        part for p in paths for part in p.parts
+    }
+    assert not {".so", ".pyd", ".dll", ".pyc", ".exe"} & {path.suffix for path in paths}
+    assert Path("sdm_evaluator/ui/bundled/pyqtgraph/LICENSE.txt") in paths
+    assert (metadata["general"]["version"], metadata["general"]["qgisMaximumVersion"]) == (
+        VERSION,
+        "4.99",
+    )
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_pip_installs_a_core_that_works_outside_the_checkout(tmp_path, source):
+    def run(*command, **options):
+        return subprocess.run(
+            command, check=True, stdout=subprocess.PIPE, text=True, **options
+        ).stdout
+
+    checkout, site = copy_checkout(tmp_path / "checkout"), tmp_path / "site"
+    pip, offline = (
+        (sys.executable, "-m", "pip", "-q"),
+        ("--no-deps", "--no-build-isolation", "--no-index"),
+    )
+    if source == "wheel":
+        run(*pip, "wheel", *offline, "-w", tmp_path, checkout)
+        requirement = next(tmp_path.glob("*.whl"))
+    else:
+        identity = (
+            "-c",
+            "user.name=test",
+            "-c",
+            "user.email=test@localhost",
+            "-c",
+            "commit.gpgsign=false",
+        )
+        for step in (("init", "-q"), ("add", "."), ("commit", "-qm", "Copy")):
+            run("git", *identity, *step, cwd=checkout)
+        requirement = f"git+{checkout.as_uri()}"
+    run(*pip, "install", *offline, "--target", site, requirement)
+    environment = {**os.environ, "PYTHONPATH": str(site)}
+    output = run(sys.executable, "-c", USE_THE_CORE, TUTORIAL, cwd=site, env=environment)
+    assert output.split() == [str(site / "sdm_evaluator" / "core" / "__init__.py"), "0.897", "[]"]

@@ -1,0 +1,69 @@
+import sys
+
+import pytest
+from qgis.core import QgsCoordinateReferenceSystem, QgsRectangle
+from qgis.gui import QgsMapCanvas, QgsMessageBar
+from qgis.PyQt import sip
+
+from sdm_evaluator.ui.dock import Dock
+from support.driving import click, pause, settle
+from support.files import tutorial_copy
+from support.layers import load
+
+
+@pytest.fixture(autouse=True)
+def no_uncaught_errors(monkeypatch):
+    """Qt passes an error in a slot to this hook, and carries on."""
+    errors = []
+    monkeypatch.setattr(sys, "excepthook", lambda kind, error, trace: errors.append(error))
+    yield
+    if errors:
+        raise errors[0]
+
+
+@pytest.fixture
+def canvas(project):
+    canvas = QgsMapCanvas()
+    canvas.resize(300, 300)
+    canvas.setDestinationCrs(QgsCoordinateReferenceSystem("EPSG:4326"))
+    canvas.show()
+    canvas.setExtent(QgsRectangle(0, 0, 80, 80))
+    yield canvas
+    sip.delete(canvas)
+
+
+@pytest.fixture
+def messages(qgis_app):
+    """What the message bar has shown."""
+
+    class Messages(list):
+        bar = QgsMessageBar()
+
+    shown = Messages()
+    shown.bar.widgetAdded.connect(lambda item: shown.append(shown.bar.currentItem().text()))
+    yield shown
+    sip.delete(shown.bar)
+
+
+@pytest.fixture
+def dock(canvas, messages, no_uncaught_errors, tmp_path, project):
+    project.setPresetHomePath(str(tmp_path))
+    dock = Dock(canvas, messages.bar)
+    dock.resize(1070, 380)
+    dock.show()
+    yield dock
+    dock.shut_down()
+    sip.delete(dock)
+    pause()
+
+
+@pytest.fixture
+def tutorial(dock, tmp_path):
+    """The tutorial's layers, loaded and evaluated with the dock's defaults."""
+    folder = tutorial_copy(tmp_path)
+    names = ("interval_length.tif", "suitability.tif", "sites.csv")
+    layers = {name.split(".")[0]: load(folder / name) for name in names}
+    pause()
+    click(dock.inputs.evaluate)
+    settle(dock)
+    return layers

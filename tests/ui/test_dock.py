@@ -1,0 +1,294 @@
+"""Choosing inputs, adding layers, and keeping results honest."""
+
+import os
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pytest import approx
+from qgis.core import QgsApplication, QgsCoordinateReferenceSystem, QgsRasterRange
+from qgis.PyQt.QtCore import QEvent, QPoint
+
+from sdm_evaluator.plugin.choices import KEY, SCOPE
+from sdm_evaluator.plugin.validation import EvaluationRequest
+from support.driving import (
+    click,
+    drag,
+    mouse,
+    pause,
+    pick,
+    settle,
+    shown_figures,
+    tick,
+    type_in,
+    wait_until,
+)
+from support.files import raster_info, read_raster, write_raster
+from support.layers import load, memory_layer
+
+
+def layer_named(project, ending):
+    (layer,) = (each for each in project.mapLayers().values() if each.name().endswith(ending))
+    return layer
+
+
+def added_uncertainty(dock, project):
+    before = set(project.mapLayers())
+    settle(dock)
+    click(dock.bar.add_uncertainty)
+    settle(dock)
+    (new,) = set(project.mapLayers()) - before
+    return project.mapLayer(new)
+
+
+@pytest.fixture
+def held_evaluation(monkeypatch):
+    """Keeps an evaluation running until it is cancelled."""
+    started = threading.Event()
+
+    def run(self, progress, with_landscape):
+        started.set()
+        while not threading.Event().wait(0.005):
+            progress(0.5)
+
+    return lambda: monkeypatch.setattr(EvaluationRequest, "run", run) or started
+
+
+def test_with_no_layers_evaluate_says_what_to_choose(dock, messages):
+    click(dock.inputs.evaluate)
+    assert messages == ["Choose a suitability map first."]
+
+
+def test_opening_the_dock_does_not_change_the_project(dock, project, tmp_path):
+    load(write_raster(tmp_path / "map.tif", [[1]]))
+    project.setDirty(False)
+    pause()
+    assert dock.inputs.suitability.layer.currentText() == "map"
+    assert not project.isDirty()
+
+
+def test_the_example_loads_once_and_its_reserves_validate_too(dock, project):
+    click(dock.example)
+    settle(dock)
+    assert (shown_figures(dock)["AUC"], dock.map.title.text()) == ("0.918", "95% interval length")
+    dock.load_example()
+    assert len(project.mapLayers()) == 9
+    assert all("simulated" in layer.name() for layer in project.mapLayers().values())
+    pick(dock.inputs.validation, "Reserves (simulated)")
+    assert dock.inputs.field.currentText() == "reported"
+    click(dock.inputs.evaluate)
+    settle(dock)
+    assert dock.status.account.text().endswith("5 excluded (5 with an unknown label).")
+
+
+def test_presence_only_withholds_kappa_and_says_background(dock, tutorial):
+    pick(dock.inputs.field, "Presence only")
+    click(dock.inputs.evaluate)
+    settle(dock)
+    assert (shown_figures(dock)["Kappa"], dock.figures.absent.text()) == ("n/a", "Background")
+
+
+def test_each_kind_of_uncertainty_source(dock, project, tmp_path):
+    stack = load(write_raster(tmp_path / "stack.tif", [[[0.2, 0.6]], [[0.1, 0.1]], [[0.3, 0.9]]]))
+    memory_layer("Point", [("POINT(0.5 0.5)", 0), ("POINT(1.5 0.5)", 1)])
+    pause()
+    click(dock.inputs.evaluate)
+    inputs, second, third = dock.inputs, stack.bandName(2), stack.bandName(3)
+
+    def cells():
+        return read_raster(added_uncertainty(dock, project).source())[0]
+
+    assert cells() == approx([0, 1])
+    pick(inputs.kind, "Lower and upper")
+    assert dock.map.why_not.text() == "Choose the uncertainty rasters above."
+    for picker, band in ((inputs.lower, second), (inputs.upper, third)):
+        pick(picker.layer, "stack")
+        pick(picker.band, band)
+    assert cells() == approx([0.2, 0.8])
+    pick(inputs.kind, "Interval length")
+    assert cells() == approx([0.1, 0.1])
+    pick(inputs.kind, "Standard deviation")
+    assert cells() == approx([0.391993] * 2)
+    assert "normal approximation" in dock.map.title.text()
+    pick(inputs.kind, "CV in percent")
+    assert cells() == approx([0.000783986, 0.00235196], rel=1e-5)
+    pick(inputs.kind, "Draws or replicates")
+    tick(inputs.draws, "stack")
+    assert cells() == approx([0.19, 0.76])
+    assert "With 3 draws the interval is too short" in dock.records.text.toPlainText()
+
+
+def test_the_uncertainty_map_pans_and_reads_out(dock, tutorial):
+    pick(dock.inputs.kind, "Interval length")
+    pick(dock.inputs.uncertainty.layer, "interval_length")
+    settle(dock)
+    canvas = dock.map.canvas
+    wait_until(lambda: not dock.map.overlay.picture.image.isNull())
+    pause(0.3)
+    pixel = canvas.viewport().rect().center() + QPoint(7, 7)
+    point = canvas.getCoordinateTransform().toMapCoordinatesF(pixel.x() + 0.5, pixel.y() + 0.5)
+    mouse(canvas.viewport(), QEvent.Type.MouseMove, pixel)
+    value = read_raster(tutorial["interval_length"].source())[int(80 - point.y()), int(point.x())]
+    assert float(dock.map.title.text().split(":")[0]) == approx(value, rel=0.01)
+    drag(canvas.viewport(), pixel, pixel + QPoint(40, 0))
+    assert canvas.center().x() < 30
+    click(dock.map.whole_map)
+    assert canvas.center().x() == approx(40)
+
+
+def test_a_bad_uncertainty_source_does_not_cost_the_profile(dock, tutorial, messages):
+    pick(dock.inputs.kind, "Lower and upper")
+    pick(dock.inputs.lower.layer, "suitability")
+    pick(dock.inputs.upper.layer, "interval_length")
+    settle(dock)
+    assert messages == [dock.map.why_not.text()]
+    assert "swapped" in messages[0]
+    assert shown_figures(dock)["tp"] == "104"
+    assert not dock.bar.add_uncertainty.isEnabled()
+
+
+def test_the_binary_layer_is_named_styled_and_never_overwritten(dock, tutorial, project, tmp_path):
+    pick(dock.bar.goal, "Miss few presences")
+    for _ in range(2):
+        click(dock.bar.add_binary)
+        settle(dock)
+    name = f"suitability: suitable at ≥ {dock.bar.threshold.text()}"
+    first, second = project.mapLayersByName(name)
+    assert first.source() != second.source()
+    assert [each.label for each in first.renderer().classes()] == ["Suitable", "Unsuitable"]
+    rule = raster_info(first.source())["metadata"][""]["SDM_RULE"]
+    assert rule == "Miss few presences (sensitivity of at least 0.95)"
+    assert dock.analysis.evaluation is not None
+
+
+def test_a_layers_name_stays_text_and_stays_in_the_folder(
+    dock, tutorial, project, tmp_path, messages
+):
+    tutorial["suitability"].setName("../<b>x</b>")
+    click(dock.inputs.evaluate)
+    settle(dock)
+    click(dock.bar.add_binary)
+    settle(dock)
+    assert Path(layer_named(project, "0.34059215").source()).parent == tmp_path / "SDM Evaluator"
+    tutorial["sites"].setName("<i>y</i>")
+    dock.analysis.choose(presence_field="gone")
+    click(dock.inputs.evaluate)
+    assert messages[-1].startswith("“&lt;i&gt;y&lt;/i&gt;” has no field")
+
+
+def test_an_unwritable_folder_is_named_and_nothing_is_added(dock, tutorial, project, messages):
+    click(dock.inputs.options)
+    dock.options.folder.setFilePath(tutorial["sites"].source())
+    click(dock.bar.add_binary)
+    settle(dock)
+    assert "cannot be written in the folder" in messages[0]
+    assert len(project.mapLayers()) == 3
+
+
+def test_a_reopened_project_has_the_layers_and_the_choices(dock, tutorial, project, tmp_path):
+    pick(dock.inputs.kind, "Interval length")
+    pick(dock.inputs.uncertainty.layer, "interval_length")
+    type_in(dock.bar.threshold, "0.25")
+    expected = read_raster(added_uncertainty(dock, project).source())
+    click(dock.bar.add_binary)
+    settle(dock)
+    choices, figures = dock.analysis.choices, shown_figures(dock)
+    assert project.write(str(tmp_path / "project.qgs"))
+    assert "SdmEvaluatorUncertainty" not in (tmp_path / "project.qgs").read_text()
+    project.clear()
+    pause()
+    assert (dock.pages.currentIndex(), dock.inputs.kind.currentText()) == (0, "None")
+    assert project.read(str(tmp_path / "project.qgs"))
+    pause()
+    assert dock.analysis.choices == choices
+    assert dock.inputs.uncertainty.layer.currentText() == "interval_length"
+    assert layer_named(project, "≥ 0.25").renderer().type() == "paletted"
+    assert np.array_equal(read_raster(layer_named(project, ": interval length").source()), expected)
+    assert not project.isDirty()
+    click(dock.inputs.evaluate)
+    settle(dock)
+    assert shown_figures(dock) == figures
+
+
+def test_choices_from_a_newer_version_are_left_untouched(dock, tutorial, project, messages):
+    project.writeEntry(SCOPE, KEY, '{"format": 99}')
+    dock.analysis.restore()
+    pause()
+    click(dock.inputs.evaluate)
+    settle(dock)
+    assert "newer" in messages[0]
+    assert project.readEntry(SCOPE, KEY)[0] == '{"format": 99}'
+
+
+@pytest.mark.parametrize("change", ["pick", "filter", "edit", "crs", "nodata", "remove"])
+def test_a_result_goes_when_its_inputs_change(dock, tutorial, project, change):
+    raster, sites = tutorial["suitability"], tutorial["sites"]
+    if change == "pick":
+        pick(dock.inputs.suitability.layer, "interval_length")
+    elif change == "filter":
+        sites.setSubsetString("x > '4'")
+    elif change == "edit":
+        sites.startEditing()
+        sites.changeAttributeValue(1, 2, "1")
+    elif change == "crs":
+        raster.setCrs(QgsCoordinateReferenceSystem("EPSG:3857"))
+    elif change == "nodata":
+        raster.dataProvider().setUserNoDataValue(1, [QgsRasterRange(0, 0.1)])
+        raster.triggerRepaint()
+    else:
+        project.removeMapLayer(sites)
+    pause()
+    assert not dock.figures.isVisible()
+    assert dock.status.account.text() == ""
+    assert dock.preview.overlay.picture.image.isNull()
+
+
+def test_restyling_or_renaming_keeps_the_result(dock, tutorial):
+    tutorial["suitability"].setName("renamed")
+    tutorial["suitability"].triggerRepaint()
+    tutorial["sites"].selectAll()
+    pause()
+    assert dock.figures.isVisible()
+    assert dock.inputs.suitability.layer.currentText() == "renamed"
+
+
+def test_a_map_rewritten_on_disk_is_not_exported_as_the_evaluated_one(
+    dock, tutorial, project, messages
+):
+    os.utime(tutorial["suitability"].source(), (1, 1))
+    click(dock.bar.add_binary)
+    settle(dock)
+    assert "has changed since the evaluation" in messages[0]
+    assert len(project.mapLayers()) == 3
+
+
+@pytest.mark.parametrize("how", ["button", "task manager", "close the project"])
+def test_evaluate_runs_in_the_background_and_can_be_stopped(
+    dock, tutorial, project, held_evaluation, messages, how
+):
+    started = held_evaluation()
+    click(dock.inputs.evaluate)
+    wait_until(lambda: started.is_set() and dock.status.progress.value() == 50)
+    if how == "button":
+        click(dock.status.cancel)
+    elif how == "task manager":
+        QgsApplication.taskManager().cancelAll()
+    else:
+        project.clear()
+    wait_until(lambda: QgsApplication.taskManager().countActiveTasks() == 0)
+    settle(dock)
+    assert (dock.analysis.evaluation, messages, dock.status.cancel.isVisible()) == (None, [], False)
+
+
+def test_clicking_evaluate_repeatedly_gives_one_result(dock, tutorial, messages):
+    results = []
+    dock.analysis.evaluationChanged.connect(lambda: results.append(dock.analysis.evaluation))
+    for _ in range(20):
+        click(dock.inputs.evaluate)
+    settle(dock)
+    assert (sum(each is not None for each in results), shown_figures(dock)["tp"], messages) == (
+        1,
+        "104",
+        [],
+    )
