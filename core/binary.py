@@ -68,15 +68,17 @@ def binarise(
         areas = cell_areas(grid)
         cutter = _Cutter(cut.threshold, areas, file)
         run_pass(reader.read, tile(grid, shape), [cutter], progress)
-    if areas is None:
-        return SuitableArea(text, cutter.cells, None, (AREA_UNKNOWN,))
-    return SuitableArea(text, cutter.cells, cutter.km2, ())
+    notices = [] if areas else [AREA_UNKNOWN]
+    if cutter.cells in (0, cutter.cells_with_data):
+        verdict = f"{'Every' if cutter.cells else 'No'} cell is suitable at {text}"
+        notices.append(Notice("one-class-map", f"{verdict}: is the threshold in the map's units?"))
+    return SuitableArea(text, cutter.cells, cutter.km2 if areas else None, tuple(notices))
 
 
 class _Cutter:
     def __init__(self, threshold: float, areas: CellAreas | None, file: Output | None) -> None:
         self._threshold, self._areas, self._file = threshold, areas, file
-        self.cells, self.km2 = 0, 0.0
+        self.cells, self.cells_with_data, self.km2 = 0, 0, 0.0
 
     def visit(self, window: Window, values: np.ndarray) -> tuple[np.ndarray, int, float]:
         classes = classify(values, self._threshold)
@@ -87,6 +89,7 @@ class _Cutter:
     def collect(self, window: Window, result: tuple[np.ndarray, int, float]) -> None:
         classes, cells, km2 = result
         self.cells += cells
+        self.cells_with_data += int(np.count_nonzero(classes != NODATA))
         self.km2 += km2
         if self._file:
             self._file.write(window, classes)

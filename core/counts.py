@@ -7,46 +7,19 @@ from functools import cached_property
 
 import numpy as np
 
+from .confusion import Confusion
 from .precision import count_below
+from .proportions import Z_95
 
-Z_95 = 1.959963984540054
 DEFAULT_TOLERANCE = 0.05
-
-
-@dataclass(frozen=True)
-class Confusion:
-    """The confusion matrix at one threshold. Against background, `fp` and `tn` count background."""
-
-    tp: int
-    fp: int
-    fn: int
-    tn: int
-    has_absences: bool = True
-
-    @property
-    def sensitivity(self) -> float:
-        return self.tp / (self.tp + self.fn)
-
-    @property
-    def specificity(self) -> float:
-        return self.tn / (self.tn + self.fp)
-
-    @property
-    def tss(self) -> float:
-        return (self.tp * self.tn - self.fp * self.fn) / ((self.tp + self.fn) * (self.tn + self.fp))
-
-    @property
-    def kappa(self) -> float | None:
-        """None against background: kappa depends on how many true absences there are."""
-        if not self.has_absences:
-            return None
-        tp, fp, fn, tn = self.tp, self.fp, self.fn, self.tn
-        return 2 * (tp * tn - fp * fn) / ((tp + fp) * (fp + tn) + (tp + fn) * (fn + tn))
 
 
 @dataclass(frozen=True, eq=False)
 class Counts:
-    """How many presences and absences have each distinct score. Both classes occur."""
+    """How many presences and absences have each distinct score. Both classes occur.
+
+    In a bootstrap the counts have one row per resample, which the array properties allow for.
+    """
 
     thresholds: np.ndarray
     """The distinct scores, in rising order."""
@@ -73,6 +46,14 @@ class Counts:
         return at_or_above(self.absences)
 
     @property
+    def all_presences(self) -> np.ndarray:
+        return self.tp[..., :1]
+
+    @property
+    def all_absences(self) -> np.ndarray:
+        return self.fp[..., :1]
+
+    @property
     def n_presences(self) -> int:
         return int(self.tp[0])
 
@@ -82,20 +63,20 @@ class Counts:
 
     @property
     def sensitivity(self) -> np.ndarray:
-        return self.tp / self.n_presences
+        return self.tp / self.all_presences
 
     @property
     def specificity(self) -> np.ndarray:
-        return (self.n_absences - self.fp) / self.n_absences
+        return (self.all_absences - self.fp) / self.all_absences
 
     @cached_property
     def scaled_tss(self) -> np.ndarray:
         """TSS times both class sizes: whole numbers, in which ties are exact."""
-        return self.tp * self.n_absences - self.fp * self.n_presences
+        return self.tp * self.all_absences - self.fp * self.all_presences
 
-    @property
+    @cached_property
     def tss(self) -> np.ndarray:
-        return self.scaled_tss / (self.n_presences * self.n_absences)
+        return self.scaled_tss / (self.all_presences * self.all_absences)
 
     @cached_property
     def best(self) -> int:
@@ -113,7 +94,10 @@ class Counts:
         allowed = tolerance * self.n_presences * self.n_absences * (1 + 1e-12)
         too_low = np.flatnonzero(self.scaled_tss[self.best] - self.scaled_tss > allowed)
         before, after = too_low[too_low < self.best], too_low[too_low > self.best]
-        low = just_above(self.thresholds[before[-1]]) if before.size else self.thresholds[0]
+        low = self.thresholds[0]
+        if before.size:
+            fails, passes = self.thresholds[before[-1] : before[-1] + 2]
+            low = max(just_above(fails), low.dtype.type(fails + (passes - fails) / 1000))
         return float(low), float(self.thresholds[after[0] - 1 if after.size else -1])
 
     def at(self, threshold: float, has_absences: bool = True) -> Confusion:
@@ -121,10 +105,14 @@ class Counts:
         tp, fp = (int(self.tp[row]), int(self.fp[row])) if row < self.tp.size else (0, 0)
         return Confusion(tp, fp, self.n_presences - tp, self.n_absences - fp, has_absences)
 
+    def tss_at(self, thresholds: np.ndarray) -> np.ndarray:
+        """For thresholds that are already in the map's precision."""
+        return np.append(self.tss, 0)[np.searchsorted(self.thresholds, thresholds)]
+
     @cached_property
-    def auc(self) -> float:
+    def auc(self) -> np.ndarray:
         """The chance that a presence outscores an absence, with half credit for ties."""
-        return float(np.average(self._placements()[0], weights=self.presences))
+        return np.sum(self._placements()[0] * self.presences, axis=-1) / self.tp[..., 0]
 
     def auc_interval(self) -> tuple[float, float] | None:
         """DeLong's 95% interval; None if a class has only one site."""
@@ -135,12 +123,12 @@ class Counts:
             for placements, sites in zip(self._placements(), (self.presences, self.absences))
         )
         margin = Z_95 * float(np.sqrt(variance))
-        return max(0.0, self.auc - margin), min(1.0, self.auc + margin)
+        return max(0.0, float(self.auc - margin)), min(1.0, float(self.auc + margin))
 
     def _placements(self) -> tuple[np.ndarray, np.ndarray]:
         """At each score, the share of absences that it beats and of presences that beat it."""
-        beats = (self.n_absences - self.fp + self.absences / 2) / self.n_absences
-        return beats, (self.tp - self.presences / 2) / self.n_presences
+        beats = (self.all_absences - self.fp + self.absences / 2) / self.all_absences
+        return beats, (self.tp - self.presences / 2) / self.all_presences
 
 
 def at_or_above(counts: np.ndarray) -> np.ndarray:

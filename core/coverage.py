@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .arrays import expand
 from .geometry import Polygons
 from .raster.grid import Grid, Window
 
@@ -59,7 +60,7 @@ class Coverage:
 
     def spans(self, window: Window) -> Spans:
         rings = self.rings_in(window)
-        ring, step = _expand(self._edge_counts[rings])
+        ring, step = expand(self._edge_counts[rings])
         ring = rings[ring]
         vertex = self._first[ring] + step
         y0, y1 = self._row[vertex] - window.row, self._row[vertex + 1] - window.row
@@ -112,7 +113,7 @@ def _cut_into_cells(
     top = np.maximum(np.minimum(y0, y1), 0)
     bottom = np.minimum(np.maximum(y0, y1), window.height)
 
-    edge, step = _expand((np.ceil(bottom) - np.floor(top)).astype(np.intp))
+    edge, step = expand((np.ceil(bottom) - np.floor(top)).astype(np.intp))
     row = top.astype(np.intp)[edge] + step
     top, bottom = np.maximum(top[edge], row), np.minimum(bottom[edge], row + 1)
     x0, y0, slope = x0[edge], y0[edge], slope[edge]
@@ -122,7 +123,7 @@ def _cut_into_cells(
 
     first_col = np.floor(np.clip(left, -1, window.width)).astype(np.intp)
     last_col = np.floor(np.clip(right, -1, window.width)).astype(np.intp)
-    piece, step = _expand(last_col - first_col + 1)
+    piece, step = expand(last_col - first_col + 1)
     col = first_col[piece] + step
     left, right, drop = left[piece], right[piece], drop[piece]
     is_last = col == last_col[piece]
@@ -132,12 +133,6 @@ def _cut_into_cells(
     middle = (np.clip(left - col, 0, 1) + np.clip(right - col, 0, 1)) / 2
     edge = edge[piece]
     return edge, row[piece], col, drop * direction[edge], middle
-
-
-def _expand(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each index repeated `counts` times, and a count from 0 within each: [2, 1] gives 001, 010."""
-    index = np.repeat(np.arange(counts.size), counts)
-    return index, np.arange(index.size) - (np.cumsum(counts) - counts)[index]
 
 
 def _on_row_step(rows: np.ndarray) -> np.ndarray:

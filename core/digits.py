@@ -13,7 +13,8 @@ UNDEFINED = "undefined"
 
 def threshold_text(threshold: float, dtype: np.dtype) -> str:
     """The shortest decimal that gives the same map as `threshold` at this precision."""
-    return np.format_float_positional(in_precision(threshold, dtype), trim="-")
+    value = in_precision(threshold, dtype)
+    return np.format_float_positional(value, trim="-") if _is_ordinary(value) else str(value)
 
 
 def statistic_text(value: float | None) -> str:
@@ -21,8 +22,14 @@ def statistic_text(value: float | None) -> str:
 
 
 def rounded_text(value: float, digits: int = 3) -> str:
-    """`digits` significant digits, never in exponent form."""
+    """`digits` significant digits."""
+    if not _is_ordinary(value):
+        return f"{value:.{digits}g}"
     return np.format_float_positional(value, precision=digits, fractional=False, trim="-")
+
+
+def range_text(ends: tuple[float, float]) -> str:
+    return " to ".join(map(rounded_text, ends))
 
 
 def cell_text(value: np.ndarray) -> str:
@@ -51,6 +58,19 @@ def parse_number(value: object) -> float:
     except ValueError:
         return math.nan
     return number if math.isfinite(number) else math.nan
+
+
+def percent_text(share: float) -> str:
+    """Never 0% or 100% for a share that is not."""
+    text = f"{share:.0%}"
+    if text in ("0%", "100%") and 0 < share < 1:
+        return "under 1%" if text == "0%" else "over 99%"
+    return text
+
+
+def _is_ordinary(value: float | np.floating) -> bool:
+    """Whether it is short enough to write without an exponent."""
+    return bool(value == 0 or 1e-9 <= abs(float(value)) < 1e12)
 
 
 def snapped(value: float, span: float, parts: int, steps: int = 0) -> float:

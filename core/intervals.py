@@ -54,6 +54,14 @@ class UncertaintySource:
             raise EvaluatorError(
                 f"An interval needs at least two draws, as bands or files, not {given}."
             )
+        if self.kind is Kind.THRESHOLD and given:
+            raise EvaluatorError(
+                "Uncertainty rasters were given, so say which kind of source they are."
+            )
+        if self.kind is Kind.BOUNDS and given == 2 and self.rasters[0] == self.rasters[1]:
+            raise EvaluatorError(
+                "The lower and upper bounds are the same band: choose two different ones."
+            )
         if given != BANDS_NEEDED.get(self.kind, given):
             raise EvaluatorError(
                 f"The uncertainty source “{KIND_NAMES[self.kind]}” takes "

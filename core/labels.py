@@ -12,15 +12,18 @@ from .digits import parse_number
 
 PRESENT, ABSENT, UNKNOWN = 1, 0, -1
 
+BACKGROUND_WORDS = ("background", "bg", "pseudoabsence", "pseudo-absence", "pseudo_absence")
 WORDS = {
     **dict.fromkeys(("true", "t", "yes", "y", "present", "presence", "p"), PRESENT),
     **dict.fromkeys(("false", "no", "n", "absent", "absence", "a"), ABSENT),
-    "f": ABSENT,
+    **dict.fromkeys(("f", *BACKGROUND_WORDS), ABSENT),
 }
 PRESENCE_NAME = re.compile(
-    r"presen|absen|occurrencestatus|^(pa|presabs|pres|occ|occurrence|occupied|obs|observed"
+    r"presen|occurrencestatus|^(pa|presabs|pres|occ|occurrence|occupied|obs|observed"
     r"|detected|detection|reported|recorded|found|response|resp)$"
 )
+# In such a field 1 may well mean absent.
+ABSENCE_NAME = re.compile(r"^(?!.*pres).*(absen|background|pseudo)")
 COUNT_NAME = re.compile(r"^(count|abundance|individualcount|individuals)$")
 # (x, y, whether they are longitude and latitude), most telling first.
 COORDINATE_NAMES = (
@@ -55,20 +58,41 @@ def could_hold_presence(name: str, values: Iterable[object]) -> bool:
 def guess_presence_field(fields: Mapping[str, Sequence[object]]) -> str | None:
     """The field that tells presences from absences, given each field's distinct values.
 
-    A telling name decides, and if that field holds no absence the records are presence-only.
-    Failing that, it must be the only field of nothing but yes and no.
+    A telling name decides, and if that field holds nothing but presences the records are
+    presence-only. Failing that, it must be the only field of nothing but yes and no.
     """
     classes = {name: set(read_labels(values).tolist()) for name, values in fields.items()}
-    named = [name for name in fields if _has_presence_name(name) and classes[name] - {UNKNOWN}]
-    if named:
-        named.sort(key=lambda name: not PRESENCE_NAME.search(_bare(name)))
-        return next((name for name in named if ABSENT in classes[name]), None)
-    binary = [
+    for pattern, telling in ((PRESENCE_NAME, {ABSENT, UNKNOWN}), (COUNT_NAME, {ABSENT})):
+        named = [
+            name for name in fields if pattern.search(_bare(name)) and classes[name] - {UNKNOWN}
+        ]
+        if named:
+            return next((name for name in named if classes[name] & telling), None)
+    binary = yes_or_no_fields(fields)
+    return binary[0] if len(binary) == 1 and not names_absence(binary[0]) else None
+
+
+def yes_or_no_fields(fields: Mapping[str, Sequence[object]]) -> list[str]:
+    """The fields that could be marking absences, whether or not one stands out."""
+    return [
         name
         for name, values in fields.items()
-        if _is_binary(values) and {PRESENT, ABSENT} <= classes[name] and not _is_flag_name(name)
+        if _is_binary(values)
+        and {PRESENT, ABSENT} <= set(read_labels(values).tolist())
+        and not _is_flag_name(name)
     ]
-    return binary[0] if len(binary) == 1 else None
+
+
+def names_absence(name: str) -> bool:
+    return bool(ABSENCE_NAME.search(_bare(name)))
+
+
+def says_background(labels: Iterable[object]) -> bool:
+    """Whether any label calls its site background rather than absent."""
+    if isinstance(labels, np.ndarray) and labels.dtype.kind in "biuf":
+        return False
+    texts = {label for label in labels if isinstance(label, str)}
+    return any(text.strip().lower() in BACKGROUND_WORDS for text in texts)
 
 
 def guess_coordinate_fields(names: Sequence[str]) -> tuple[str, str, bool] | None:
@@ -93,7 +117,8 @@ def _has_presence_name(name: str) -> bool:
 def _is_flag_name(name: str) -> bool:
     """Yes-or-no fields of GBIF, iNaturalist, the WDPA and data splits."""
     flags = (
-        r"^(has|is|id$|fid$)|id$|repatriated|captive|obscured|marine|padef|train|test|fold|valid"
+        r"^(has|is(?!absen|pseudo|backg))|id$|repatriated|captive|obscured|marine|padef"
+        r"|train|test|fold|valid"
     )
     return bool(re.search(flags, _bare(name)))
 

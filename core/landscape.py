@@ -9,12 +9,12 @@ import numpy as np
 from .precision import count_below
 from .raster.areas import CellAreas
 from .raster.grid import Grid, Window
+from .scale import Scale
 
 MOST_CELLS = 2_000_000
 BACKGROUND_POINTS = 100_000
 TICKETS = 1 << 16
 SEED = 1
-USUAL_TOPS = (1.0, 100.0, 1000.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,13 +23,14 @@ class Landscape:
 
     values: np.ndarray
     """In rising order."""
+    cells: np.ndarray
+    """Where each value lies, as an index into the flattened grid."""
     weight_below: np.ndarray
     """The weight of the first n values, from n = 0: km² if `has_areas`, else cells."""
     has_areas: bool
     is_exact: bool
     """Whether every cell is here."""
-    minimum: float
-    maximum: float
+    scale: Scale
     """Of all cells, sampled or not."""
 
     def suitable_share(self, threshold: float) -> float:
@@ -41,24 +42,10 @@ class Landscape:
         below = self.weight_below[count_below(self.values, threshold)]
         return float(self.weight_below[-1] - below) if self.has_areas else None
 
-    def background_scores(self) -> np.ndarray:
-        """Scores at even steps of area, so any threshold splits them as it splits the map."""
+    def background(self) -> np.ndarray:
+        """Rows at even steps of area, so any threshold splits them as it splits the map."""
         shares = (np.arange(BACKGROUND_POINTS) + 0.5) / BACKGROUND_POINTS
-        return self.values[np.searchsorted(self.weight_below, shares * self.weight_below[-1]) - 1]
-
-    def scale(self) -> tuple[float, float]:
-        """The values that such a map can hold: 0-1, 0-100, 0-1000, or unbounded."""
-        if self.minimum < 0:
-            return -np.inf, np.inf
-        return 0.0, next((top for top in USUAL_TOPS if self.maximum <= top), np.inf)
-
-    def axis_range(self) -> tuple[float, float]:
-        """The whole scale, so that maps compare at a glance, unless the map uses little of it."""
-        low, high = self.scale()
-        if self.maximum >= high / 4:
-            return low, high
-        low = min(0.0, self.minimum)
-        return low, self.maximum if self.maximum > low else low + 1
+        return np.searchsorted(self.weight_below, shares * self.weight_below[-1]) - 1
 
 
 class LandscapeSampler:
@@ -106,11 +93,11 @@ class LandscapeSampler:
         cells_each = TICKETS / (self._highest_ticket + 1)
         return Landscape(
             values[order],
+            cell[order],
             np.append(0, np.cumsum(weights[order]) * cells_each),
             has_areas=self._areas is not None,
             is_exact=cells_each == 1,
-            minimum=float(self._minimum),
-            maximum=float(self._maximum),
+            scale=Scale(float(self._minimum), float(self._maximum)),
         )
 
     def _under_limit(self, cells: tuple[np.ndarray, ...]) -> tuple[np.ndarray, ...]:

@@ -2,58 +2,78 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from . import colours
-from .counts import DEFAULT_TOLERANCE
-from .digits import rounded_text, snapped, statistic_text
+from .counts import DEFAULT_TOLERANCE, Counts
+from .digits import range_text, statistic_text
 from .evaluation import Evaluation
-from .plots import Curve, Level, Mark, Marker, Plot, Stretch, steps
+from .plots import Curve, Dash, Level, Mark, Marker, Plot, Ribbon, Stretch, steps
+from .resampling import Resampling
+from .verdict import ACCURATE_TSS
 
-ACCURATE_TSS = 0.5
 THRESHOLD_AXIS = "Threshold (suitability)"
-
-
-def threshold_range(evaluation: Evaluation) -> tuple[float, float]:
-    if evaluation.landscape:
-        return evaluation.landscape.axis_range()
-    scores = evaluation.counts.thresholds
-    return float(scores[0]), float(scores[-1])
-
-
-def nearest_round_threshold(evaluation: Evaluation, value: float) -> float:
-    """A threshold with few digits, within about a thousandth of the axis from `value`."""
-    low, high = threshold_range(evaluation)
-    return snapped(value, high - low, parts=1000)
-
-
-def stepped_threshold(evaluation: Evaluation, threshold: float, by: int) -> float:
-    """`threshold` moved by steps of about a hundredth of the axis."""
-    low, high = threshold_range(evaluation)
-    return snapped(threshold, high - low, parts=100, steps=by)
+BENCHMARKS = (
+    Level("Perfect fit", 1, colours.GREY, label_below=True),
+    Level("Accurate", ACCURATE_TSS, colours.GREY, "dotted"),
+)
 
 
 def profile_plot(
-    evaluation: Evaluation, tolerance: float = DEFAULT_TOLERANCE, with_rates: bool = False
+    evaluation: Evaluation,
+    resampling: Resampling | None = None,
+    tolerance: float = DEFAULT_TOLERANCE,
+    with_rates: bool = False,
 ) -> Plot:
-    counts, x_range = evaluation.counts, threshold_range(evaluation)
-    scores = counts.thresholds
-    low, high = counts.near_optimal(tolerance)
-    near_optimal = f"Near-optimal: {rounded_text(low)} to {rounded_text(high)}"
+    counts, axis = evaluation.counts, evaluation.scale.axis
+    near_optimal = counts.near_optimal(tolerance)
     marks: list[Mark] = [
-        Curve("TSS", *steps(scores, counts.tss, 0, x_range), colours.BLUE, bold=True),
+        tss_curve("TSS", counts, axis, colours.BLUE, bold=True),
         Marker("t*", evaluation.t_star, evaluation.max_tss, colours.VERMILION),
-        Stretch(near_optimal, low, high, colours.SKY),
-        Level("Perfect fit", 1, colours.GREY, label_below=True),
-        Level("Accurate", ACCURATE_TSS, colours.GREY, "dotted"),
+        Stretch(f"Near-optimal: {range_text(near_optimal)}", *near_optimal, colours.ORANGE),
+        *BENCHMARKS,
     ]
+    if resampling:
+        band = resampling.band
+        x_low, low = steps(band.thresholds, band.low, 0, axis)
+        x_high, high = steps(band.thresholds, band.high, 0, axis)
+        outline = np.append(x_low, x_high[::-1]), np.append(low, high[::-1])
+        marks.insert(1, Ribbon("95% band", *outline, colours.BLUE))
+        marks.append(Level("Chance", resampling.chance_level, colours.VERMILION, in_key=True))
     if with_rates:
-        sensitivity = steps(scores, counts.sensitivity, 0, x_range)
-        specificity = steps(scores, counts.specificity, 1, x_range)
-        marks.append(Curve("Sensitivity", *sensitivity, colours.GREEN, "dashed"))
-        marks.append(Curve("Specificity", *specificity, colours.ORANGE, "dotted"))
-    y_range = (min(0.0, float(counts.tss.min())), 1.0)
-    return Plot(
-        THRESHOLD_AXIS, "TSS and rates" if with_rates else "TSS", x_range, y_range, tuple(marks)
-    )
+        marks += rate_curves(evaluation)
+    return tss_plot(marks, axis, "TSS and rates" if with_rates else "TSS")
+
+
+def tss_plot(
+    marks: list[Mark],
+    axis: tuple[float, float],
+    y_label: str = "TSS",
+    x_label: str = THRESHOLD_AXIS,
+) -> Plot:
+    lowest = min(float(mark.y.min()) for mark in marks if isinstance(mark, Curve))
+    return Plot(x_label, y_label, axis, (min(0.0, lowest), 1.0), tuple(marks))
+
+
+def tss_curve(
+    name: str,
+    counts: Counts,
+    axis: tuple[float, float],
+    colour: str,
+    dash: Dash = "solid",
+    bold: bool = False,
+) -> Curve:
+    return Curve(name, *steps(counts.thresholds, counts.tss, 0, axis), colour, dash, bold)
+
+
+def rate_curves(evaluation: Evaluation) -> list[Curve]:
+    counts, axis = evaluation.counts, evaluation.scale.axis
+    sensitivity = steps(counts.thresholds, counts.sensitivity, 0, axis)
+    specificity = steps(counts.thresholds, counts.specificity, 1, axis)
+    return [
+        Curve("Sensitivity", *sensitivity, colours.GREEN, "dashed"),
+        Curve("Specificity", *specificity, colours.PINK, "dotted"),
+    ]
 
 
 def read_out(evaluation: Evaluation, threshold: float) -> str:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 import numpy as np
 
+from .feedback import EvaluatorError
 from .labels import ABSENT, PRESENT
 from .precision import passes
 
@@ -17,6 +19,9 @@ class Fate(IntEnum):
     OUTSIDE = 2
     NODATA = 3
     UNKNOWN_LABEL = 4
+    NEAR_TRAINING = 5
+    NOT_ON_EVERY_MAP = 6
+    OTHER_GROUP = 7
 
 
 class Outcome(IntEnum):
@@ -32,6 +37,9 @@ REASONS = {
     Fate.OUTSIDE: "outside the map",
     Fate.NODATA: "on NoData",
     Fate.UNKNOWN_LABEL: "with an unknown label",
+    Fate.NEAR_TRAINING: "near a training record",
+    Fate.NOT_ON_EVERY_MAP: "not on every map",
+    Fate.OTHER_GROUP: "in another group",
 }
 
 
@@ -46,6 +54,22 @@ class Records:
     label: np.ndarray
     """1 present, 0 absent, -1 unknown."""
     fate: np.ndarray
+    attributes: Mapping[str, np.ndarray] = field(default_factory=dict)
+
+    def attribute(self, name: str) -> np.ndarray:
+        if name not in self.attributes:
+            raise EvaluatorError(f"The sites have no attribute called “{name}”.")
+        return self.attributes[name]
+
+    def used(self) -> tuple[np.ndarray, np.ndarray]:
+        """The scores of the used records, and which of them are presences."""
+        used = self.fate == Fate.USED
+        return self.score[used], self.label[used] == PRESENT
+
+    def without(self, dropped: np.ndarray, reason: Fate) -> Records:
+        """Those already left out keep their first reason."""
+        newly = dropped & (self.fate == Fate.USED)
+        return replace(self, fate=np.where(newly, reason, self.fate).astype(np.int8))
 
     @property
     def n_used(self) -> int:
@@ -69,10 +93,10 @@ class Records:
     def absence_scores(self) -> np.ndarray:
         return self.score[(self.fate == Fate.USED) & (self.label == ABSENT)]
 
-    def outcomes(self, threshold: float) -> np.ndarray:
+    def outcomes(self, threshold: float, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Each record's `Outcome` at a threshold."""
-        predicted = passes(self.score, threshold)
+        predicted = passes(self.score[rows], threshold)
         if_present = np.where(predicted, Outcome.TRUE_POSITIVE, Outcome.FALSE_NEGATIVE)
         if_absent = np.where(predicted, Outcome.FALSE_POSITIVE, Outcome.TRUE_NEGATIVE)
-        outcomes = np.where(self.label == PRESENT, if_present, if_absent)
-        return np.where(self.fate == Fate.USED, outcomes, Outcome.EXCLUDED)
+        outcomes = np.where(self.label[rows] == PRESENT, if_present, if_absent)
+        return np.where(self.fate[rows] == Fate.USED, outcomes, Outcome.EXCLUDED)

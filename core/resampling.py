@@ -1,148 +1,157 @@
-"""How much maximum TSS and t* owe to the luck of the sample."""
+"""How much an evaluation owes to the luck of the sample."""
 
 from __future__ import annotations
 
-import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from .counts import Z_95, Counts, at_or_above
+from .band import Band, Spread
+from .bootstrap import Tally, draw_sites
+from .chance import shuffled_maxima
+from .clusters import Clustering
+from .counts import Counts
 from .evaluation import Evaluation
 from .feedback import EvaluatorError, Progress, no_progress, stage
+from .rules import BALANCED, Criterion, apply_rule
 
 DEFAULT_RESAMPLES = 2000
 MOST_RESAMPLES = 100_000
 DEFAULT_SEED = 1
 LARGEST_SEED = 2**31 - 1
-DRAWS_PER_BATCH = 1 << 18
+SIGNIFICANCE = 0.05
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How to resample."""
+
+    resamples: int = DEFAULT_RESAMPLES
+    seed: int = DEFAULT_SEED
+    clustering: Clustering | None = None
+    """None draws single sites, by class."""
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.resamples <= MOST_RESAMPLES:
+            raise EvaluatorError(f"The number of resamples must be from 1 to {MOST_RESAMPLES:,}.")
+
+
+DEFAULT_PLAN = Plan()
 
 
 @dataclass(frozen=True, eq=False)
 class Resampling:
-    thresholds: np.ndarray
-    """t* in each bootstrap resample, in rising order."""
+    """Intervals are at 95%. An expected TSS is None if no site is ever left out."""
+
+    method: str
+    band: Band
     max_tss_interval: tuple[float, float]
-    """A 95% interval for the best TSS that the map can reach in the population."""
+    """For the best TSS that the map can reach in the population."""
+    t_star_interval: tuple[float, float]
+    expected_max_tss: float | None
+    """The mean TSS of each resample's t* on the sites that it left out."""
     expected_tss: float | None
-    """The mean TSS of each resample's t* on the sites it left out; None if none are left out."""
+    """The same for the rule that was asked for."""
+    thresholds: np.ndarray
+    """That rule's threshold in each resample, in rising order."""
+    chance_level: float
+    """The maximum TSS that a map with no skill stays under 95% of the time."""
     p_chance: float
-    """How often shuffled labels reach the observed maximum TSS."""
+    maxima: np.ndarray
+    aucs: np.ndarray
+    """In the order drawn, so that maps resampled together can be compared in pairs."""
+
+    @property
+    def beats_chance(self) -> bool:
+        return self.p_chance <= SIGNIFICANCE
 
 
 def resample(
     evaluation: Evaluation,
-    resamples: int = DEFAULT_RESAMPLES,
-    seed: int = DEFAULT_SEED,
+    plan: Plan = DEFAULT_PLAN,
+    criterion: Criterion = BALANCED,
     progress: Progress = no_progress,
 ) -> Resampling:
-    """Bootstrap the sites by class, and shuffle their labels, `resamples` times each."""
-    if not 1 <= resamples <= MOST_RESAMPLES:
-        raise EvaluatorError(f"The number of resamples must be from 1 to {MOST_RESAMPLES:,}.")
-    counts, rng = evaluation.counts, np.random.default_rng(seed)
-    thresholds, maxima, left_out_tss = _bootstrap(
-        counts, evaluation.uses_map_background, resamples, rng, stage(progress, 0, 0.6)
-    )
-    as_good = _count_as_good_by_chance(counts, resamples, rng, stage(progress, 0.6, 1))
-    scored = left_out_tss[~np.isnan(left_out_tss)]
-    return Resampling(
-        np.sort(thresholds),
-        _max_tss_interval(evaluation, bias=max(0.0, float(maxima.mean()) - evaluation.max_tss)),
-        float(scored.mean()) if scored.size else None,
-        (as_good + 1) / (resamples + 1),
-    )
+    return resample_together([evaluation], plan, criterion, progress)[0]
 
 
-def _bootstrap(
-    counts: Counts,
-    fixed_absences: bool,
-    resamples: int,
-    rng: np.random.Generator,
-    progress: Progress,
-) -> tuple[np.ndarray, ...]:
-    """For each resample: its t*, its maximum TSS, and that t*'s TSS on the sites left out."""
-    n_presences, n_absences = counts.n_presences, counts.n_absences
-    # TSS peaks only at a presence's score, or at the lowest score, where it is 0.
-    rows = np.union1d(0, np.flatnonzero(counts.presences))
-    tp, fp = counts.tp[rows], counts.fp[rows]
-    batch = max(1, DRAWS_PER_BATCH // (n_presences + (0 if fixed_absences else n_absences)))
+def resample_together(
+    evaluations: Sequence[Evaluation], plan: Plan, criterion: Criterion, progress: Progress
+) -> list[Resampling]:
+    """Every map sees the same draws, so they must use the same sites."""
     results = []
-    for done in range(0, resamples, batch):
-        progress(done / resamples)
-        size = min(batch, resamples - done)
-        presences = _times_drawn(rng, size, n_presences)
-        absences = None if fixed_absences else _times_drawn(rng, size, n_absences)
-        drawn_fp = fp if absences is None else _passing(absences, fp)
-        drawn_tp = _passing(presences, tp)
-        scaled_tss = drawn_tp * n_absences - drawn_fp * n_presences
-        # A score that was not drawn is no candidate, though it ties with the next one that was.
-        was_drawn = np.diff(drawn_tp, axis=1, append=0) < 0
-        was_drawn[:, 0] = True
-        best = np.argmax(np.where(was_drawn, scaled_tss, -1), axis=1)
-        hit_rate = _left_out_passing(presences, tp[best])
-        false_rate = (
-            fp[best] / n_absences if absences is None else _left_out_passing(absences, fp[best])
+    clusters = plan.clustering.of(evaluations[0]) if plan.clustering else None
+    _, is_presence = evaluations[0].records.used()
+    unit = f"{clusters.count:,} {clusters.name}" if clusters else "single sites, by class"
+    method = f"{plan.resamples:,} resamples of {unit}; seed {plan.seed}"
+    for number, evaluation in enumerate(evaluations):
+        report = stage(progress, number / len(evaluations), (number + 1) / len(evaluations))
+        rng = np.random.default_rng(plan.seed)
+        draws = _Draws(evaluation, criterion, clusters is not None)
+        index = clusters.index if clusters else None
+        for times in draw_sites(is_presence, index, plan.resamples, rng, stage(report, 0, 0.7)):
+            draws.add(times)
+        # Shuffling would treat clustered sites as independent. The bootstrap's own largest
+        # excess over the observed profile is what luck does with these clusters.
+        shuffles = evaluation.counts, plan.resamples, rng, stage(report, 0.7, 1)
+        results.append(draws.summary(method, None if clusters else shuffled_maxima(*shuffles)))
+    return results
+
+
+class _Draws:
+    """Collects what is needed from each batch of resamples."""
+
+    def __init__(self, evaluation: Evaluation, criterion: Criterion, is_clustered: bool) -> None:
+        evaluation.choose(criterion)  # Refuses a rule that these data cannot support.
+        self._evaluation, self._criterion = evaluation, criterion
+        self._tally = Tally(evaluation)
+        self._spread = Spread(self._tally.observed, is_clustered)
+        self._batches: list[tuple[np.ndarray, ...]] = []
+
+    def add(self, times: np.ndarray) -> None:
+        drawn, left_out = self._tally.drawn_and_left_out(times)
+        tss = drawn.tss
+        self._spread.add(drawn)
+        t_star = by_rule = apply_rule(BALANCED, drawn)
+        if self._criterion != BALANCED:
+            by_rule = apply_rule(self._criterion, drawn, self._evaluation.scale.top)
+        excess = np.max(tss - self._tally.observed.tss, axis=1)
+        scored = _tss_at(left_out, t_star), _tss_at(left_out, by_rule)
+        self._batches.append((t_star, by_rule, tss.max(axis=1), drawn.auc, excess, *scored))
+
+    def summary(self, method: str, by_chance: np.ndarray | None) -> Resampling:
+        columns = map(np.concatenate, zip(*self._batches))
+        t_stars, by_rule, maxima, aucs, excess, left_out_at_t_star, left_out_by_rule = columns
+        by_chance = excess if by_chance is None else by_chance
+        observed, max_tss = self._tally.observed, self._evaluation.max_tss
+        band = self._spread.band()
+        # The maximum of a noisy curve is too high, so the low end moves down by that bias.
+        bias = max(0.0, float(maxima.mean()) - max_tss)
+        low, high = float(band.low[observed.best]) - bias, float(band.high[observed.best])
+        return Resampling(
+            method,
+            band,
+            (max(0.0, low), min(1.0, high)),
+            self._spread.t_star_interval(t_stars),
+            _mean(left_out_at_t_star),
+            _mean(left_out_by_rule),
+            np.sort(by_rule),
+            float(np.quantile(by_chance, 1 - SIGNIFICANCE)),
+            (int(np.count_nonzero(by_chance >= max_tss)) + 1) / (by_chance.size + 1),
+            maxima,
+            aucs,
         )
-        maxima = scaled_tss.max(axis=1) / (n_presences * n_absences)
-        results.append((counts.thresholds[rows[best]], maxima, hit_rate - false_rate))
-    return tuple(map(np.concatenate, zip(*results)))
 
 
-def _times_drawn(rng: np.random.Generator, resamples: int, sites: int) -> np.ndarray:
-    """How often each resample (row) drew each site (column, in rising order of score)."""
-    draws = rng.integers(sites, size=(resamples, sites)) + sites * np.arange(resamples)[:, None]
-    return np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape).astype(np.int64)
-
-
-def _passing(times_drawn: np.ndarray, top_sites: np.ndarray) -> np.ndarray:
-    """How many of each resample's draws are among the `top_sites` highest-scoring sites."""
-    totals = np.pad(at_or_above(times_drawn), ((0, 0), (0, 1)))
-    return totals[:, times_drawn.shape[1] - top_sites]
-
-
-def _left_out_passing(times_drawn: np.ndarray, top_sites: np.ndarray) -> np.ndarray:
-    """The share of each resample's undrawn sites that are among its `top_sites` highest."""
-    left_out, sites = times_drawn == 0, times_drawn.shape[1]
-    is_top = np.arange(sites) >= sites - top_sites[:, None]
+def _tss_at(counts: Counts, thresholds: np.ndarray) -> np.ndarray:
+    """Each resample's TSS at its own threshold; NaN if it lacks a class."""
+    row = np.searchsorted(counts.thresholds, thresholds)
+    at = np.arange(row.size), np.minimum(row, counts.thresholds.size - 1)
     with np.errstate(invalid="ignore"):
-        return (left_out & is_top).sum(axis=1) / left_out.sum(axis=1)
+        tss = counts.tp[at] / counts.tp[:, 0] - counts.fp[at] / counts.fp[:, 0]
+    return tss * (row < counts.thresholds.size)
 
 
-def _count_as_good_by_chance(
-    counts: Counts, shuffles: int, rng: np.random.Generator, progress: Progress
-) -> int:
-    n_presences, n_absences = counts.n_presences, counts.n_absences
-    # Sites from the highest score down; tied sites pass together.
-    passing_with = np.repeat(counts.tp + counts.fp, counts.presences + counts.absences)[::-1]
-    tp = np.arange(1, n_presences + 1, dtype=np.int64)
-    as_good = 0
-    for done in range(shuffles):
-        if done % 16 == 0:
-            progress(done / shuffles)
-        ranks = np.sort(rng.choice(passing_with.size, n_presences, replace=False, shuffle=False))
-        scaled_tss = tp * n_absences - (passing_with[ranks] - tp) * n_presences
-        as_good += int(scaled_tss.max() >= counts.scaled_tss[counts.best])
-    return as_good
-
-
-def _max_tss_interval(evaluation: Evaluation, bias: float) -> tuple[float, float]:
-    """Newcombe's interval at t*, with its low end lowered by the bootstrap's estimate of bias.
-
-    The bootstrap's own percentiles miss far too often: they flatter twice, and collapse when a
-    small sample is classified perfectly.
-    """
-    matrix = evaluation.at(evaluation.t_star)
-    below, above = zip(
-        _wilson_margins(matrix.sensitivity, matrix.tp + matrix.fn),
-        _wilson_margins(matrix.specificity, matrix.tn + matrix.fp),
-    )
-    low, high = matrix.tss - bias - math.hypot(*below), matrix.tss + math.hypot(*above)
-    return max(0.0, low), min(1.0, high)
-
-
-def _wilson_margins(share: float, sites: int) -> tuple[float, float]:
-    """How far Wilson's 95% interval reaches below and above a share."""
-    pull = Z_95**2 / sites
-    centre = (share + pull / 2) / (1 + pull)
-    half = math.sqrt(pull * (share * (1 - share) + pull / 4)) / (1 + pull)
-    return share - (centre - half), centre + half - share
+def _mean(values: np.ndarray) -> float | None:
+    return None if np.isnan(values).all() else float(np.nanmean(values))

@@ -12,6 +12,7 @@ from .feedback import Notice, Progress, no_progress
 from .geometry import Points, Polygons
 from .placement import place_on_map
 from .raster.blocks import run_pass, tile, window_at
+from .raster.crs import Transform
 from .raster.grid import Window
 from .raster.source import RasterLike, Reader, as_raster
 from .records import Fate
@@ -137,6 +138,19 @@ class PolygonSampler:
             f"{counted(sparse, 'area')} with data under less than half took the mean of that part."
         )
         return [Notice("little-data", text)] if sparse else []
+
+
+def score_points(
+    suitability: RasterLike,
+    points: Points,
+    progress: Progress = no_progress,
+    transform: Transform | None = None,
+) -> np.ndarray:
+    """The value of the cell under each point; NaN where there is none."""
+    with Reader([as_raster(suitability)]) as reader:
+        sampler = PointSampler(place_on_map(points, reader.grid.crs, transform), reader)
+        run_pass(reader.read, sampler.windows(), [sampler], progress)
+    return sampler.scores()
 
 
 def score_polygons(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
@@ -18,7 +17,6 @@ from .raster.blocks import run_pass, tile
 from .raster.driver import Output
 from .raster.grid import Window
 from .raster.output import check_destinations, new_geotiff, source_tags
-from .raster.source import Raster
 from .raster.stack import Stack
 from .resampling import Resampling
 
@@ -59,7 +57,8 @@ def map_uncertainty(
             writer = _Writer(formula, evaluation is not None, file)
             run_pass(stack.read, tile(grid, shape), [writer], progress, stack.bands)
             _check_values(source, writer)
-    notices = _notices(source, evaluation, stack.resampled, writer.gaps)
+    aligned = stack.notices("the suitability map's" if evaluation else "the first raster's")
+    notices = [*aligned, *_notices(source, evaluation, writer.gaps)]
     maximum = 1.0 if source.kind is Kind.THRESHOLD else writer.maximum
     return UncertaintyMap(path, source.kind, source.title, maximum, tuple(notices))
 
@@ -83,7 +82,7 @@ def _formula(
         return lambda suitability, _: share_passed(suitability, resampling.thresholds)
     if evaluation is None or evaluation.landscape is None:
         raise EvaluatorError("An SD or CV needs an evaluation that was made with its landscape.")
-    scale = evaluation.landscape.scale()
+    scale = evaluation.landscape.scale.limits
     if source.kind is Kind.SD:
         return lambda mean, bands: normal_length(mean, bands[0], source.level, scale)
     return lambda mean, cv: normal_length(mean, np.abs(mean) * cv[0] / 100, source.level, scale)
@@ -125,17 +124,8 @@ def _check_values(source: UncertaintySource, writer: _Writer) -> None:
         )
 
 
-def _notices(
-    source: UncertaintySource, evaluation: Evaluation | None, resampled: Sequence[Raster], gaps: int
-) -> list[Notice]:
+def _notices(source: UncertaintySource, evaluation: Evaluation | None, gaps: int) -> list[Notice]:
     notices = []
-    if resampled:
-        others = f" and {len(resampled) - 1:,} more" if len(resampled) > 1 else ""
-        target = "the suitability map" if evaluation else "the first raster"
-        text = (
-            f"“{resampled[0].label}”{others} had another grid, aligned to {target} by nearest cell."
-        )
-        notices.append(Notice("aligned", text))
     if gaps:
         text = (
             f"Uncertainty is unknown in {counted(gaps, 'cell')} where a source raster has no value."
@@ -152,7 +142,7 @@ def _notices(
             )
             notices.append(Notice("few-draws", text))
     if source.kind in (Kind.SD, Kind.CV) and evaluation and evaluation.landscape:
-        low, high = evaluation.landscape.scale()
+        low, high = evaluation.landscape.scale.limits
         clipped = f", clipped to the scale {low:g} to {high:g}" if np.isfinite(low) else ""
         notices.append(Notice("normal", f"The interval is a normal approximation{clipped}."))
     return notices

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from .feedback import Progress, no_progress
 from .geometry import Points
-from .raster.blocks import run_pass
 from .raster.crs import reproject
 from .raster.grid import Grid
 from .raster.lattice import nodes, spread
-from .raster.source import Raster, Reader
-from .sampling import PointSampler
+from .raster.source import Raster, read_header
+from .records import Fate, Records
+from .sampling import score_points
 
+PIXELS_PER_SITE = 40
+FEWEST_SITES = 1000
 PIXELS_PER_NODE = 6
 # Neighbouring nodes this many usual steps apart lie across a seam, such as the antimeridian.
 SEAM_STEPS = 30
@@ -23,31 +24,24 @@ SEAM_STEPS = 30
 
 def sample_view(raster: Raster, view: Grid, progress: Progress = no_progress) -> np.ndarray:
     """The map's value under the centre of each pixel of `view`; NaN where it has none."""
-    with Reader([raster]) as reader:
-        sampler = PointSampler(_pixel_centres(view, reader.grid.crs), reader)
-        run_pass(reader.read, sampler.windows(), [sampler], progress)
-    return sampler.scores().reshape(view.height, view.width)
+    centres = _pixel_centres(view, read_header(raster).grid.crs)
+    return score_points(raster, centres, progress).reshape(view.height, view.width)
 
 
-def to_pixels(x: np.ndarray, y: np.ndarray, view: Grid, spacing: int) -> list[list[float]]:
-    """Where to draw the points in view: one to each square of `spacing` pixels."""
-    x0, x_per_col, x_per_row, y0, y_per_col, y_per_row = view.transform
-    steps = (
-        x0,
-        x_per_col * spacing,
-        x_per_row * spacing,
-        y0,
-        y_per_col * spacing,
-        y_per_row * spacing,
+def sites_to_draw(records: Records, view: Grid) -> tuple[np.ndarray, list[list[float]], bool]:
+    """Which used sites to draw, their pixels, and whether they are only a sample of those in view.
+
+    A crowd would hide the map, and its outcome drawn last would seem the commonest.
+    """
+    in_view = np.flatnonzero(view.locate(records.x, records.y)[0] & (records.fate == Fate.USED))
+    col, row = view.to_cells(records.x[in_view], records.y[in_view])
+    room = int(np.ptp(col) * np.ptp(row) / PIXELS_PER_SITE) if in_view.size else 0
+    shown = nodes(in_view.size, max(room, FEWEST_SITES)).astype(np.intp)
+    return (
+        in_view[shown],
+        np.column_stack([col[shown], row[shown]]).tolist(),
+        shown.size < in_view.size,
     )
-    squares = replace(
-        view, width=view.width // spacing + 1, height=view.height // spacing + 1, transform=steps
-    )
-    in_view, row, col = squares.locate(x, y)
-    shown = np.full((squares.height, squares.width), -1)
-    shown[row, col] = np.flatnonzero(in_view)
-    shown = shown[shown >= 0]
-    return np.column_stack(view.to_cells(x[shown], y[shown])).tolist()
 
 
 def colour_by_ramp(values: np.ndarray, top: float, ramp: Sequence[str]) -> np.ndarray:

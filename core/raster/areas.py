@@ -77,11 +77,11 @@ def _measure(grid: Grid, crs: str, row: np.ndarray, col: np.ndarray) -> np.ndarr
     lon, lat = reproject(crs, DEGREES, *grid.to_map(cols.ravel(), rows.ravel()))
     with np.errstate(invalid="ignore"):
         lat = np.where(np.abs(lat) <= 90, lat, np.nan)
-        west, east, north, south = _geocentric(lon, lat).reshape(*cols.shape, 3)
+        west, east, north, south = geocentric(lon, lat).reshape(*cols.shape, 3)
     return np.linalg.norm(np.cross(east - west, south - north), axis=-1) / (2 * arm) ** 2
 
 
-def _geocentric(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+def geocentric(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
     lon, lat = np.radians(lon), np.radians(lat)
     radius = SEMI_MAJOR_KM / np.sqrt(1 - ECCENTRICITY_SQUARED * np.sin(lat) ** 2)
     from_axis = radius * np.cos(lat)

@@ -40,7 +40,7 @@ def whole_file(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def _scratch_beside(path: Path) -> Iterator[Path]:
-    scratch = path.with_name(f"{uuid.uuid4().hex[:12]}.partial")
+    scratch = path.with_name(f"{uuid.uuid4().hex[:12]}.partial{path.suffix}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         scratch.touch()
@@ -63,20 +63,32 @@ def copy_geotiff(source: Path, path: Path) -> None:
 
 
 def check_destinations(paths: Sequence[Path], inputs: Iterable[Raster]) -> None:
-    """Refuse, before any work is done, outputs that would fail or would replace an input."""
-    if len({os.path.abspath(path) for path in paths}) < len(paths):
-        raise EvaluatorError("Two outputs have the same file name.")
-    one_per_file = {raster.path: raster for raster in inputs}.values()
-    sources = {file for raster in one_per_file for file in read_header(raster).files}
+    """Refuse, before any work is done, GeoTIFFs that would fail or would replace an input."""
     for path in paths:
         if path.suffix.lower() not in (".tif", ".tiff"):
             raise EvaluatorError(f"“{path.name}” must end in .tif: the output is a GeoTIFF.")
-        if os.path.exists(path) and any(
-            os.path.exists(each) and path.samefile(each) for each in sources
-        ):
+    check_writable(paths, files_of(inputs) if paths else [])
+
+
+def files_of(rasters: Iterable[Raster]) -> list[str]:
+    one_per_file = {raster.path: raster for raster in rasters}.values()
+    return [file for raster in one_per_file for file in read_header(raster).files]
+
+
+def check_writable(paths: Sequence[Path], input_files: Sequence[str]) -> None:
+    if len({os.path.abspath(path) for path in paths}) < len(paths):
+        raise EvaluatorError("Two outputs have the same file name.")
+    for path in paths:
+        if is_among(path, input_files):
             raise EvaluatorError(f"“{path.name}” is an input, so choose another output name.")
         with _scratch_beside(path):
             continue
+
+
+def is_among(path: Path, files: Iterable[str]) -> bool:
+    return os.path.exists(path) and any(
+        os.path.exists(each) and path.samefile(each) for each in files
+    )
 
 
 def source_tags(rasters: Iterable[Raster]) -> dict[str, str]:

@@ -8,6 +8,7 @@ from itertools import groupby
 
 import numpy as np
 
+from ..feedback import Notice
 from .blocks import window_shape
 from .grid import Window
 from .source import Raster, Reader
@@ -28,7 +29,6 @@ class Stack:
         ]
         crs = next((each.header.grid.crs for each in self._readers if each.header.grid.crs), None)
         self.grid = replace(first.grid, crs=crs)
-        self.resampled = [each.rasters[0] for each in self._readers if each.is_resampled]
         self.bands = sum(len(each.header.bands) for each in self._readers)
         """All the bands in the files: GDAL may decode them all to read one."""
         # Windows follow the blocks of the file with the most to decode.
@@ -37,6 +37,15 @@ class Stack:
         self.window_shape = window_shape(self.grid, heaviest.block_shape, self.bands)
         self._count = len(rasters)
         self._dtype = np.result_type(*{each.dtype for each in self._readers})
+
+    def notices(self, target: str) -> tuple[Notice, ...]:
+        """Says which rasters were aligned to the grid that `target` names."""
+        names = [each.rasters[0].label for each in self._readers if each.is_resampled]
+        if not names:
+            return ()
+        others = f" and {len(names) - 1:,} more" if len(names) > 1 else ""
+        text = f"“{names[0]}”{others} had another grid, aligned to {target} by nearest cell."
+        return (Notice("aligned", text),)
 
     def read(self, window: Window) -> np.ndarray:
         """Values shaped (band, row, column), NaN where there is no data."""

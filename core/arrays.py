@@ -1,0 +1,23 @@
+"""Index arithmetic that numpy lacks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import numpy as np
+
+NO_VALUE = "(empty)"
+
+
+def expand(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each index repeated `counts` times, and a count from 0 within each: [2, 1] gives 001, 010."""
+    index = np.repeat(np.arange(counts.size), counts)
+    return index, np.arange(index.size) - (np.cumsum(counts) - counts)[index]
+
+
+def categorise(values: Iterable[object]) -> tuple[list[str], np.ndarray]:
+    """The distinct values as sorted text, without stray spaces, and each value's place in them."""
+    texts = [("" if value is None else str(value).strip()) or NO_VALUE for value in values]
+    names = sorted(set(texts))
+    places = {name: place for place, name in enumerate(names)}
+    return names, np.array([places[text] for text in texts], np.intp)

@@ -1,0 +1,52 @@
+"""The scale that a map's values are on. Values are never rescaled; axes and steps adapt."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from .digits import snapped
+
+USUAL_TOPS = (1.0, 100.0, 1000.0)
+# Maxima further apart than this are different scales, such as MaxEnt's raw and cloglog outputs.
+LARGEST_RATIO = 20
+
+
+class Scale(NamedTuple):
+    minimum: float
+    maximum: float
+
+    @property
+    def top(self) -> float | None:
+        """1, 100 or 1000; None for any other scale, such as logits."""
+        tops = (top for top in USUAL_TOPS if self.minimum >= 0 and self.maximum <= top)
+        return next(tops, None)
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The values that such a map could hold."""
+        return 0.0 if self.minimum >= 0 else -math.inf, self.top or math.inf
+
+    @property
+    def axis(self) -> tuple[float, float]:
+        """The whole scale, so that maps compare at a glance, unless the map uses little of it."""
+        if self.top and self.maximum >= self.top / 4:
+            return 0.0, self.top
+        low = min(0.0, self.minimum)
+        return low, self.maximum if self.maximum > low else low + 1
+
+    @property
+    def span(self) -> float:
+        return self.axis[1] - self.axis[0]
+
+    def matches(self, other: Scale) -> bool:
+        smaller, larger = sorted(max(map(abs, each)) for each in (self, other))
+        return self.limits == other.limits and larger <= LARGEST_RATIO * smaller
+
+    def rounded(self, value: float) -> float:
+        """A threshold with few digits, within about a thousandth of the axis from `value`."""
+        return snapped(value, self.span, parts=1000)
+
+    def stepped(self, value: float, steps: int) -> float:
+        """`value` moved by steps of about a hundredth of the axis."""
+        return snapped(value, self.span, parts=100, steps=steps)
