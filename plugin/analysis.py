@@ -8,15 +8,24 @@ from typing import Any, Callable
 from qgis.core import QgsProject
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
-from ..core import Cut, Evaluation, EvaluatorError, Resampling, resample
-from .choices import Choices, load_choices, save_choices
-from .requests import evaluation_request
+from ..core import Cut, Evaluation, EvaluatorError, Kind, Resampling, Rule, resample
+from .choices import NO_BAND, Choices, load_choices, save_choices
+from .requests import band_raster, plan_of, validation_of
 from .tasks import Worker
 from .watch import LayerWatch
 
-EVALUATION_INPUTS = {"suitability", "validation", "presence_field", "absences", "as_background"}
-RESAMPLING_INPUTS = {"resamples", "seed"}
-CUT_INPUTS = {"goal", "required", "fixed_threshold"}
+VALIDATION_INPUTS = {
+    *("validation", "presence_field", "absences", "as_background", "cluster_field"),
+    *("training", "training_km", "leave_out_near_training"),
+}
+PLAN_INPUTS = {"resamples", "seed", "by_blocks", "block_km"}
+CRITERION_INPUTS = {"rule", "required", "percentile", "cost_ratio"}
+NO_UNCERTAINTY = {
+    "uncertainty_kind": Kind.THRESHOLD,
+    "draws": (),
+    "uncertainty": NO_BAND,
+    "upper": NO_BAND,
+}
 
 
 class Analysis(QObject):
@@ -44,6 +53,7 @@ class Analysis(QObject):
         self.watch = LayerWatch(project, self)
         self.watch.changed.connect(self.discard)
         self._may_save = True
+        self._evaluated_map: object = None
         project.cleared.connect(self.restore)
         project.readProject.connect(self.restore)
         project.transformContextChanged.connect(self.discard)
@@ -53,7 +63,20 @@ class Analysis(QObject):
         """The threshold in force. There must be an evaluation."""
         if self.choices.fixed_threshold is not None or self.evaluation is None:
             return Cut(self.choices.fixed_threshold or 0.0)
-        return self.evaluation.choose(self.choices.goal, self.choices.required)
+        return self.evaluation.choose(self.choices.criterion)
+
+    @property
+    def expected_tss(self) -> float | None:
+        """Unknown for the user's own threshold, unless it was fixed before seeing the sites."""
+        threshold = self.choices.fixed_threshold
+        if threshold is None:
+            return self.resampling.expected_tss if self.resampling else None
+        is_honest = self.choices.was_fixed_beforehand
+        return self.evaluation.at(threshold).tss if self.evaluation and is_honest else None
+
+    @property
+    def validation_layer_ids(self) -> list[str]:
+        return [self.choices.validation, self.choices.absences, self.choices.training]
 
     def follow(self, names: set[str], show: Callable[[], None]) -> None:
         """Call `show` whenever one of the named choices changes."""
@@ -70,6 +93,7 @@ class Analysis(QObject):
             self.failed.emit(str(error))
         self.has_user_choices = choices is not None
         self._adopt(choices or Choices())
+        self._evaluated_map = self.choices.suitability if choices else None
         self.projectChanged.emit()
 
     def choose(self, **changes: Any) -> None:
@@ -77,6 +101,11 @@ class Analysis(QObject):
         if changes.get("suitability", self.choices.suitability) != self.choices.suitability:
             # The other map may be on another scale.
             changes.setdefault("fixed_threshold", None)
+            if self.choices.suitability == self._evaluated_map:
+                # One model's uncertainty must not pass for another's.
+                changes = {**NO_UNCERTAINTY, **changes}
+        if "fixed_threshold" in changes:
+            changes.setdefault("was_fixed_beforehand", False)
         self.has_user_choices = True
         self._adopt(replace(self.choices, **changes))
         if self._may_save:
@@ -90,17 +119,25 @@ class Analysis(QObject):
         self.choose()
         self.discard()
         try:
-            request = evaluation_request(self.project, self.choices)
+            raster = band_raster(self.project, self.choices.suitability, "a suitability map")
+            validation = validation_of(self.project, self.choices)
         except EvaluatorError as error:
             self.failed.emit(str(error))
             return
-        choices = self.choices
-        self.watch.watch([choices.suitability.layer_id, choices.validation, choices.absences])
+        self._evaluated_map = self.choices.suitability
+        self.watch.watch([self.choices.suitability.layer_id, *self.validation_layer_ids])
         self.evaluator.start(
             "evaluating the map",
-            lambda progress: request.run(progress, True),
+            lambda progress: validation.evaluate(raster, progress, with_landscape=True),
             self._take_evaluation,
         )
+
+    def is_current(self, *others: LayerWatch) -> bool:
+        """Looks for changes that no signal tells of, such as a file rewritten on disk."""
+        is_current = all(watch.check() for watch in (self.watch, *others))
+        if not is_current:
+            self.failed.emit("An input has changed since the evaluation, so run it again.")
+        return is_current
 
     def discard(self) -> None:
         self.evaluator.cancel()
@@ -111,16 +148,18 @@ class Analysis(QObject):
     def _adopt(self, choices: Choices) -> None:
         before, self.choices = vars(self.choices), choices
         changed = {name for name, value in vars(choices).items() if value != before[name]}
-        if changed & EVALUATION_INPUTS:
+        if changed & {"suitability", *VALIDATION_INPUTS}:
             self.discard()
         if changed:
             self._choicesChanged.emit(changed)
-        if changed & RESAMPLING_INPUTS:
+        if changed & (PLAN_INPUTS | CRITERION_INPUTS):
             self._resample()
-        if changed & CUT_INPUTS and self.evaluation:
+        if changed & {"fixed_threshold", *CRITERION_INPUTS} and self.evaluation:
             self.cutChanged.emit()
 
     def _take_evaluation(self, evaluation: Evaluation | None) -> None:
+        if evaluation and evaluation.why_not(self.choices.rule):
+            self.choose(rule=Rule.BALANCED)
         self.evaluation, self.resampling = evaluation, None
         self.evaluationChanged.emit()
         self._resample()
@@ -130,11 +169,11 @@ class Analysis(QObject):
     def _resample(self) -> None:
         """A task of its own, so that the profile never waits for it."""
         self.resampler.cancel()
-        evaluation, resamples, seed = self.evaluation, self.choices.resamples, self.choices.seed
-        if evaluation and resamples:
+        evaluation, plan, criterion = self.evaluation, plan_of(self.choices), self.choices.criterion
+        if evaluation and self.choices.resamples:
             self.resampler.start(
                 "resampling the sites",
-                lambda progress: resample(evaluation, resamples, seed, progress),
+                lambda progress: resample(evaluation, plan, criterion, progress),
                 self._take_resampling,
             )
         self._take_resampling(None)

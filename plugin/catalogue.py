@@ -18,6 +18,7 @@ from qgis.PyQt.QtGui import QIcon
 from .analysis import Analysis
 from .choices import Band
 from .fields import presence_field_of
+from .outputs import is_input
 
 GeometryType = QgsWkbTypes.GeometryType
 # In order of preference as validation data.
@@ -61,7 +62,12 @@ class Catalogue(QObject):
         """The choices that go with taking this layer as validation data."""
         layer = self._project.mapLayer(layer_id)
         field = None if layer is None else presence_field_of(layer)
-        return {"validation": layer_id, "presence_field": field or ""}
+        return {
+            "validation": layer_id,
+            "presence_field": field or "",
+            "cluster_field": "",
+            "group_field": "",
+        }
 
     def refresh(self) -> None:
         choices, loaded = self._analysis.choices, self._project.mapLayers()
@@ -69,16 +75,20 @@ class Catalogue(QObject):
         for name in ("uncertainty", "upper"):
             if getattr(choices, name).layer_id not in loaded:
                 changes[name] = Band()
-        if choices.absences not in loaded:
-            changes["absences"] = ""
+        changes["compared"] = tuple(each for each in choices.compared if each in loaded)
+        changes.update(
+            {name: "" for name in ("absences", "training") if getattr(choices, name) not in loaded}
+        )
         if choices.suitability.layer_id not in loaded or not self._analysis.has_user_choices:
-            best = min(self.rasters(), key=_suitability_rank, default=None)
+            best = min(filter(is_input, self.rasters()), key=_suitability_rank, default=None)
             changes.update(
                 suitability=Band("" if best is None else best.id()), fixed_threshold=None
             )
         if choices.validation not in loaded or not self._analysis.has_user_choices:
             best = min(
-                self.vectors(), key=lambda each: SITE_KINDS.index(each.geometryType()), default=None
+                filter(is_input, self.vectors()),
+                key=lambda each: SITE_KINDS.index(each.geometryType()),
+                default=None,
             )
             if best is None or best.id() != choices.validation:
                 changes.update(self.with_guessed_field("" if best is None else best.id()))

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 
 from qgis.core import QgsProject
 
-from ..core import EvaluatorError, Goal, Kind
+from ..core import Criterion, EvaluatorError, Kind, Rule
 from ..core.counts import DEFAULT_TOLERANCE
 from ..core.intervals import DEFAULT_LEVEL
 from ..core.resampling import DEFAULT_RESAMPLES, DEFAULT_SEED
-from ..core.rules import DEFAULT_REQUIRED
+from ..core.rules import BALANCED
+from ..core.training import DEFAULT_KM
 
 FORMAT = 1
 SCOPE, KEY = "sdm_evaluator", "choices"
@@ -36,6 +37,9 @@ class Choices:
     presence_field: str = ""
     absences: str = ""
     as_background: bool = False
+    training: str = ""
+    training_km: float = DEFAULT_KM
+    leave_out_near_training: bool = False
 
     uncertainty_kind: Kind = Kind.THRESHOLD
     draws: tuple[str, ...] = ()
@@ -46,17 +50,30 @@ class Choices:
 
     resamples: int = DEFAULT_RESAMPLES
     seed: int = DEFAULT_SEED
+    by_blocks: bool = False
+    block_km: float = 0.0
+    cluster_field: str = ""
 
-    goal: Goal = Goal.BALANCED
-    required: float = DEFAULT_REQUIRED
+    rule: Rule = BALANCED.rule
+    required: float = BALANCED.required
+    percentile: float = BALANCED.percentile
+    cost_ratio: float = BALANCED.cost_ratio
     fixed_threshold: float | None = None
-    """Overrides the goal."""
+    """Overrides the rule."""
+    was_fixed_beforehand: bool = False
+
+    compared: tuple[str, ...] = ()
+    group_field: str = ""
 
     tolerance: float = DEFAULT_TOLERANCE
     show_rates: bool = False
     show_sites: bool = True
     show_preview: bool = True
     output_folder: str = ""
+
+    @property
+    def criterion(self) -> Criterion:
+        return Criterion(self.rule, self.required, self.percentile, self.cost_ratio)
 
 
 def save_choices(project: QgsProject, choices: Choices) -> None:

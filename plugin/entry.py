@@ -17,6 +17,8 @@ from .processing.provider import Provider
 if TYPE_CHECKING:
     from ..ui.dock import Dock
 
+# Leaves 200 pixels of map on a screen 768 high.
+DOCK_HEIGHT = 410
 NO_PYQTGRAPH = (
     "The dock needs the Python package pyqtgraph, which this copy of the plugin does not include: "
     "install the plugin from its ZIP, or install pyqtgraph 0.13.7 into QGIS's Python."
@@ -66,6 +68,9 @@ class SdmEvaluatorPlugin:
                 return
             self.dock = dock.Dock(self._iface.mapCanvas(), self._iface.messageBar())
             self._iface.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, self.dock)
+            self._iface.mainWindow().resizeDocks(
+                [self.dock], [DOCK_HEIGHT], Qt.Orientation.Vertical
+            )
         self.dock.setUserVisible(True)
 
     def load_example(self) -> None:

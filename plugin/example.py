@@ -6,13 +6,10 @@ from pathlib import Path
 
 from qgis.core import (
     QgsApplication,
-    QgsCategorizedSymbolRenderer,
     QgsFillSymbol,
     QgsMapLayer,
-    QgsMarkerSymbol,
     QgsProject,
     QgsRasterLayer,
-    QgsRendererCategory,
     QgsVectorLayer,
 )
 
@@ -20,7 +17,7 @@ from ..core import Kind, colours
 from ..core.example import DRAWN_MODEL, NOTE, write_example
 from ..core.simulation import MODEL_NAMES
 from .choices import Band
-from .styles import style_ramp
+from .styles import style_points, style_ramp
 
 GROUP = "SDM Evaluator example (simulated)"
 # In the profile, so that saved projects keep finding it. Changed data need a new folder name.
@@ -46,6 +43,10 @@ def add_example(project: QgsProject) -> dict[str, object]:
         "as_background": False,
         "uncertainty_kind": Kind.DRAWS,
         "draws": (draws.id(),),
+        "training": "",
+        "cluster_field": "",
+        "group_field": "",
+        "compared": tuple(model.id() for model in models),
     }
 
 
@@ -76,15 +77,8 @@ def _style_vector(layer: QgsVectorLayer) -> None:
         outline = {"color": "0,0,0,0", "outline_color": colours.BLUE, "outline_width": "0.4"}
         layer.renderer().setSymbol(QgsFillSymbol.createSimple(outline))
         return
-    categories = [
-        QgsRendererCategory(
-            value,
-            QgsMarkerSymbol.createSimple({"color": colour, "size": size, "outline_style": "no"}),
-            label,
-        )
-        for value, label, colour, size in (
-            (1, "Present", "#000000", "1.3"),
-            (0, "Absent", colours.GREY, "0.6"),
-        )
-    ]
-    layer.setRenderer(QgsCategorizedSymbolRenderer("present", categories))
+    style_points(
+        layer,
+        "present",
+        {1: ("Present", "#000000", "circle", 1.3), 0: ("Absent", colours.GREY, "circle", 0.6)},
+    )

@@ -4,24 +4,45 @@ from __future__ import annotations
 
 from qgis.core import NULL, QgsFeatureRequest, QgsFeatureSource
 
-from ..core.labels import could_hold_presence, guess_presence_field
+from ..core import Notice
+from ..core.labels import could_hold_presence, guess_presence_field, names_absence, yes_or_no_fields
 
+DOUBTFUL_FIELD = "doubtful-field"
 FEATURES_TO_SCREEN = 200
 VALUES_TO_READ = 200
 
 
 def presence_field_of(source: QgsFeatureSource) -> str | None:
+    return guess_presence_field(_candidates(source))
+
+
+def doubts_about(source: QgsFeatureSource, chosen: str) -> list[Notice]:
+    """Signs that the presence field was wrongly chosen, or wrongly left out."""
+    if chosen:
+        text = (
+            f"In “{chosen}”, 1 and yes were read as present; if they mean absent, the result is "
+            "reversed."
+        )
+        return [Notice(DOUBTFUL_FIELD, text)] if names_absence(chosen) else []
+    candidates = _candidates(source)
+    suspect = guess_presence_field(candidates) or next(iter(yes_or_no_fields(candidates)), None)
+    text = (
+        f"With no presence field every record counts as a presence, though “{suspect}” may mark "
+        "absences."
+    )
+    return [Notice(DOUBTFUL_FIELD, text)] if suspect else []
+
+
+def _candidates(source: QgsFeatureSource) -> dict[str, list[object]]:
     """The first rows rule most fields out. The rest are read whole, as files are often sorted."""
     request = QgsFeatureRequest().setLimit(FEATURES_TO_SCREEN)
     rows = [feature.attributes() for feature in source.getFeatures(request)]
-    return guess_presence_field(
-        {
-            name: _filled(source.uniqueValues(index, VALUES_TO_READ))
-            for index, name in enumerate(source.fields().names())
-            if could_hold_presence(name, _filled([row[index] for row in rows]))
-        }
-    )
+    return {
+        name: _plain(source.uniqueValues(index, VALUES_TO_READ))
+        for index, name in enumerate(source.fields().names())
+        if could_hold_presence(name, _plain([row[index] for row in rows]))
+    }
 
 
-def _filled(values: set[object] | list[object]) -> list[object]:
-    return [value for value in values if value is not None and value != NULL]
+def _plain(values: set[object] | list[object]) -> list[object]:
+    return [None if value == NULL else value for value in values]

@@ -7,13 +7,15 @@ import os
 import re
 from pathlib import Path
 
-from qgis.core import QgsMapLayer, QgsProject, QgsRasterLayer
+from qgis.core import QgsLayerTree, QgsMapLayer, QgsProject, QgsProviderRegistry, QgsRasterLayer
 from qgis.PyQt.QtCore import QStandardPaths
 
 from ..core import Raster
+from ..core.raster.output import is_among
 from . import NAME
 
 LONGEST_STEM = 60
+OUTPUT_PROPERTY = "sdm_evaluator/output"
 
 
 def output_folder(project: QgsProject, chosen: str = "") -> Path:
@@ -22,11 +24,11 @@ def output_folder(project: QgsProject, chosen: str = "") -> Path:
     return Path(project.homePath() or documents, chosen or NAME)
 
 
-def unused_path(folder: Path, raster: Raster, ending: str) -> Path:
+def unused_path(folder: Path, name: str, ending: str, suffix: str = ".tif") -> Path:
     """A new name each time, because Windows locks the files of loaded layers."""
-    stem = re.sub(r"[^\w-]+", "_", map_name(raster)).strip("_")[:LONGEST_STEM]
+    stem = re.sub(r"[^\w-]+", "_", name).strip("_")[:LONGEST_STEM]
     numbers = itertools.chain([""], (f"_{number}" for number in itertools.count(2)))
-    paths = (folder / f"{stem or 'map'}_{ending}{number}.tif" for number in numbers)
+    paths = (folder / f"{stem or 'map'}_{ending}{number}{suffix}" for number in numbers)
     return next(path for path in paths if not os.path.exists(path))
 
 
@@ -46,10 +48,35 @@ def open_output(path: Path, name: str) -> QgsRasterLayer:
     return QgsRasterLayer(str(path), name, "gdal")
 
 
+def file_of(layer: QgsMapLayer) -> str:
+    """Empty for a layer that is no file."""
+    return (
+        QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source()).get("path")
+        or ""
+    )
+
+
+def is_loaded(project: QgsProject, path: Path) -> bool:
+    return is_among(path, map(file_of, project.mapLayers().values()))
+
+
+def is_input(layer: QgsMapLayer) -> bool:
+    return not layer.customProperty(OUTPUT_PROPERTY)
+
+
 def add_above(project: QgsProject, layer: QgsMapLayer, source_id: str) -> None:
-    """Just above the map it came from, so that it hides that map but not the sites."""
+    """Above the layer it came from and any rasters on that, which would hide it."""
     root = project.layerTreeRoot()
     source = root.findLayer(source_id)
     group = root if source is None else source.parent()
+    nodes = group.children()
+    place = 0 if source is None else nodes.index(source)
+    while (
+        place
+        and QgsLayerTree.isLayer(nodes[place - 1])
+        and isinstance(nodes[place - 1].layer(), QgsRasterLayer)
+    ):
+        place -= 1
+    layer.setCustomProperty(OUTPUT_PROPERTY, True)
     project.addMapLayer(layer, False)
-    group.insertLayer(0 if source is None else group.children().index(source), layer)
+    group.insertLayer(place, layer)

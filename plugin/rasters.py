@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from dataclasses import replace
 
 from qgis.core import QgsRasterLayer
 
@@ -38,7 +39,10 @@ def raster_of(layer: QgsRasterLayer, band: int = 1) -> Raster:
 
 def bands_of(layer: QgsRasterLayer) -> list[Raster]:
     """Every band. An unreadable layer has none, and is refused by asking for its first."""
-    return [raster_of(layer, band + 1) for band in range(max(1, layer.bandCount()))]
+    bands = [raster_of(layer, band + 1) for band in range(max(1, layer.bandCount()))]
+    if len(bands) == 1:
+        return bands
+    return [replace(each, name=f"{each.name}, {layer.bandName(each.band)}") for each in bands]
 
 
 def _limits(low: float, high: float) -> tuple[float, float]:

@@ -6,26 +6,43 @@ from typing import Any
 
 from qgis.core import QgsProject
 
-from ..core import EvaluatorError, Kind, Raster, UncertaintySource
+from ..core import Blocks, ByField, EvaluatorError, Kind, Plan, Raster, UncertaintySource
 from ..core.intervals import BANDS_NEEDED
+from ..core.resampling import DEFAULT_RESAMPLES
 from .choices import Band, Choices
 from .crs import transform_in
 from .rasters import bands_of, raster_of
-from .validation import EvaluationRequest
-from .vectors import SiteReader
+from .validation import Validation
 
 
-def evaluation_request(project: QgsProject, choices: Choices) -> EvaluationRequest:
-    raster = band_raster(project, choices.suitability, "a suitability map")
-    validation = _layer(project, choices.validation, "a validation layer")
-    absences = project.mapLayer(choices.absences)
-    return EvaluationRequest(
-        raster,
-        SiteReader(validation, choices.presence_field),
-        None if absences is None else SiteReader(absences),
-        choices.as_background,
+def validation_of(project: QgsProject, choices: Choices, group_field: str = "") -> Validation:
+    return Validation(
+        _layer(project, choices.validation, "a validation layer"),
+        choices.presence_field,
         transform_in(project.transformContext()),
+        absences=project.mapLayer(choices.absences),
+        as_background=choices.as_background,
+        training=project.mapLayer(choices.training),
+        training_km=choices.training_km,
+        leave_out=choices.leave_out_near_training,
+        other_fields=[choices.cluster_field, group_field],
     )
+
+
+def plan_of(choices: Choices) -> Plan:
+    """With no resamples chosen, the default number: a comparison cannot do without."""
+    clustering = ByField(choices.cluster_field) if choices.cluster_field else None
+    blocks = Blocks(choices.block_km) if choices.by_blocks else None
+    return Plan(choices.resamples or DEFAULT_RESAMPLES, choices.seed, clustering or blocks)
+
+
+def compared_maps(project: QgsProject, choices: Choices) -> list[Raster]:
+    """With none ticked, the suitability map."""
+    if not choices.compared:
+        return [band_raster(project, choices.suitability, "the maps to compare")]
+    return [
+        band for each in choices.compared for band in bands_of(_layer(project, each, "the maps"))
+    ]
 
 
 def uncertainty_layer_ids(choices: Choices) -> list[str]:

@@ -1,22 +1,30 @@
-"""How the plugin's raster layers are drawn."""
+"""How the plugin's layers are drawn."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
+import numpy as np
 from qgis.core import (
+    QgsCategorizedSymbolRenderer,
     QgsColorRampLegendNodeSettings,
     QgsColorRampShader,
     QgsGradientColorRamp,
     QgsGradientStop,
+    QgsMarkerSymbol,
     QgsPalettedRasterRenderer,
     QgsRasterLayer,
     QgsRasterShader,
+    QgsRendererCategory,
     QgsSingleBandPseudoColorRenderer,
+    QgsVectorLayer,
 )
 from qgis.PyQt.QtGui import QColor
 
-from ..core import colours
+from ..core import Kind, colours
 from ..core.binary import SUITABLE, UNSUITABLE
 from ..core.digits import rounded_text
+from ..core.view import colour_by_ramp
 
 
 def style_binary(layer: QgsRasterLayer) -> None:
@@ -27,8 +35,33 @@ def style_binary(layer: QgsRasterLayer) -> None:
     layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), 1, classes))
 
 
-def style_uncertainty(layer: QgsRasterLayer, top: float) -> None:
-    style_ramp(layer, top, colours.UNCERTAINTY_RAMP)
+def uncertainty_ramp(kind: Kind) -> tuple[str, ...]:
+    return colours.THRESHOLD_RAMP if kind is Kind.THRESHOLD else colours.UNCERTAINTY_RAMP
+
+
+def style_uncertainty(layer: QgsRasterLayer, kind: Kind, top: float) -> None:
+    style_ramp(layer, top, uncertainty_ramp(kind))
+
+
+def style_agreement(layer: QgsRasterLayer, models: int) -> None:
+    shades = colour_by_ramp(np.arange(models + 1.0), models, colours.AGREEMENT_RAMP).tolist()
+    classes = [
+        QgsPalettedRasterRenderer.Class(votes, QColor(*shade), f"{votes} of {models}")
+        for votes, shade in enumerate(shades)
+    ]
+    layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), 1, classes[::-1]))
+
+
+def style_points(
+    layer: QgsVectorLayer, field: str, symbols: Mapping[object, tuple[str, str, str, float]]
+) -> None:
+    """Each value of the field has a label, a colour, a shape and a size in mm."""
+    categories = []
+    for value, (label, colour, shape, size) in symbols.items():
+        outline = "solid" if size > 1.5 else "no"
+        look = {"color": colour, "name": shape, "size": str(size), "outline_style": outline}
+        categories.append(QgsRendererCategory(value, QgsMarkerSymbol.createSimple(look), label))
+    layer.setRenderer(QgsCategorizedSymbolRenderer(field, categories))
 
 
 def style_ramp(layer: QgsRasterLayer, top: float, ramp: tuple[str, ...]) -> None:

@@ -84,7 +84,8 @@ class Uncertainty(QObject):
         try:
             source = uncertainty_source(analysis.project, analysis.choices)
         except EvaluatorError as error:
-            self._fail(str(error))
+            # The user is still choosing, so the panel says it and the message bar does not.
+            self._hide(str(error))
             return
         path = Path(self._scratch.name, f"{uuid.uuid4().hex}.tif")
         self.watch.watch(layer_ids)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from qgis.core import (
+    NULL,
     QgsFeature,
     QgsFeatureRequest,
     QgsFeatureSource,
@@ -16,6 +18,7 @@ from qgis.core import (
     QgsVectorLayerFeatureSource,
     QgsWkbTypes,
 )
+from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime
 
 from ..core import EvaluatorError, Notice, Points, Polygons
 from ..core.digits import counted, parse_number
@@ -27,12 +30,16 @@ from .crs import crs_text
 
 FEATURES_PER_REPORT = 2000
 GeometryType = QgsWkbTypes.GeometryType
+# A feature's id, and then its values.
+Row = tuple[Any, ...]
 
 
 @dataclass(frozen=True)
 class ReadSites:
     sites: Sites
     labels: list[object] | None
+    feature_ids: list[int]
+    attributes: dict[str, list[object]]
     notices: tuple[Notice, ...]
 
 
@@ -42,7 +49,12 @@ class SiteReader:
     It sees the layer as the user does, with its filter, joins and unsaved edits.
     """
 
-    def __init__(self, source: QgsFeatureSource, label_field: str | None = None) -> None:
+    def __init__(
+        self,
+        source: QgsFeatureSource,
+        label_field: str | None = None,
+        other_fields: Sequence[str] = (),
+    ) -> None:
         self._name = source.sourceName()
         if isinstance(source, QgsVectorLayer):
             if not source.isValid():
@@ -57,6 +69,8 @@ class SiteReader:
         self._kind = QgsWkbTypes.geometryType(source.wkbType())
         self._fields = source.fields()
         self._label = self._index(label_field) if label_field else None
+        self._others = {name: self._index(name) for name in other_fields}
+        self._kept = [*self._others.values(), *([] if self._label is None else [self._label])]
         self._coordinates: list[int] = []
         if self._kind == GeometryType.NullGeometry:
             self._find_coordinates()
@@ -66,12 +80,12 @@ class SiteReader:
     def read(self, progress: Progress) -> ReadSites:
         if self._kind == GeometryType.PolygonGeometry:
             return self._read_polygons(progress)
-        x, y, labels = [], [], []
-        for feature, label in self._walk(progress):
+        x, y, rows = [], [], []
+        for feature, row in self._walk(progress):
             for point_x, point_y in self._points(feature):
                 x.append(point_x)
                 y.append(point_y)
-                labels.append(label)
+                rows.append(row)
         notices = []
         if self._coordinates:
             columns = " and ".join(f"“{self._fields[each].name()}”" for each in self._coordinates)
@@ -79,7 +93,7 @@ class SiteReader:
             notices.append(
                 Notice("table-coordinates", f"The columns {columns} were read as {meaning}.")
             )
-        return self._result(Points(np.array(x), np.array(y), self._crs), labels, notices)
+        return self._result(Points(np.array(x), np.array(y), self._crs), rows, notices)
 
     def _points(self, feature: QgsFeature) -> list[tuple[float, float]]:
         """Each point of a multipoint is a record of its own."""
@@ -93,8 +107,8 @@ class SiteReader:
         return [(point.x(), point.y()) for point in points]
 
     def _read_polygons(self, progress: Progress) -> ReadSites:
-        shapes, labels, repaired = [], [], 0
-        for feature, label in self._walk(progress):
+        shapes, rows, repaired = [], [], 0
+        for feature, row in self._walk(progress):
             geometry = feature.geometry()
             geometry.convertToStraightSegment()
             if not (geometry.isEmpty() or geometry.isGeosValid()):
@@ -102,22 +116,25 @@ class SiteReader:
                 repaired += 1
             is_area = not geometry.isEmpty() and geometry.type() == GeometryType.PolygonGeometry
             shapes.append(bytes(geometry.asWkb()) if is_area else None)
-            labels.append(label)
+            rows.append(row)
         text = f"{counted(repaired, 'invalid polygon')} had to be repaired; the layer is unchanged."
         notices = [Notice("repaired", text)] if repaired else []
-        return self._result(Polygons.from_wkb(shapes, self._crs), labels, notices)
+        return self._result(Polygons.from_wkb(shapes, self._crs), rows, notices)
 
-    def _walk(self, progress: Progress) -> Iterator[tuple[QgsFeature, object]]:
-        label = self._label
-        wanted = self._coordinates + ([] if label is None else [label])
-        request = QgsFeatureRequest().setSubsetOfAttributes(wanted)
+    def _walk(self, progress: Progress) -> Iterator[tuple[QgsFeature, Row]]:
+        request = QgsFeatureRequest().setSubsetOfAttributes(self._coordinates + self._kept)
         for done, feature in enumerate(self._features.getFeatures(request)):
             if done % FEATURES_PER_REPORT == 0:
                 progress(min(done / self._count, 1))
-            yield feature, None if label is None else feature[label]
+            yield feature, (feature.id(), *[feature[index] for index in self._kept])
 
-    def _result(self, sites: Sites, labels: list[object], notices: list[Notice]) -> ReadSites:
-        return ReadSites(sites, None if self._label is None else labels, tuple(notices))
+    def _result(self, sites: Sites, rows: list[Row], notices: list[Notice]) -> ReadSites:
+        ids, *columns = [[row[at] for row in rows] for at in range(1 + len(self._kept))]
+        labels = None if self._label is None else columns.pop()
+        attributes = {
+            name: list(map(_plain, column)) for name, column in zip(self._others, columns)
+        }
+        return ReadSites(sites, labels, ids, attributes, tuple(notices))
 
     def _index(self, field: str) -> int:
         index = self._fields.lookupField(field)
@@ -135,6 +152,12 @@ class SiteReader:
         x, y, is_lonlat = columns
         self._coordinates = [self._index(x), self._index(y)]
         self._crs = LONLAT if is_lonlat else None
+
+
+def _plain(value: Any) -> object:
+    if isinstance(value, (QDate, QDateTime, QTime)):
+        return value.toString(Qt.DateFormat.ISODate)
+    return None if value == NULL else value
 
 
 def _repaired(geometry: QgsGeometry) -> QgsGeometry:

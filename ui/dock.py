@@ -13,19 +13,28 @@ from qgis.PyQt.QtWidgets import QLabel, QPushButton, QSplitter, QStackedWidget, 
 from ..core import EvaluatorError
 from ..plugin import NAME
 from ..plugin.analysis import Analysis
+from ..plugin.areas import Areas
 from ..plugin.catalogue import Catalogue
+from ..plugin.comparing import Comparing
 from ..plugin.example import add_example
 from ..plugin.exports import Exports
+from ..plugin.fields import DOUBTFUL_FIELD
 from ..plugin.overlays import zoom_to
 from ..plugin.uncertainty import Uncertainty
+from .compare_page import ComparePage
 from .figures import Figures
 from .inputs import Inputs
 from .options import Options
+from .plot_view import PlotView
+from .plots_page import PlotsPage
 from .preview import Preview
 from .profile_panel import ProfilePanel
+from .reading_label import ReadingLabel
 from .records_page import RecordsPage
 from .status import Status
+from .sureness_page import SurenessPage
 from .threshold_bar import ThresholdBar
+from .thresholds_page import ThresholdsPage
 from .uncertainty_panel import UncertaintyPanel
 from .widgets import STRETCH, column, row
 
@@ -34,7 +43,7 @@ WELCOME = (
     "Choose the map, and the sites or protected areas to test it on. Then click Evaluate."
 )
 # Notices that should not wait to be looked up.
-URGENT = {"few-on-map"}
+URGENT = {"few-on-map", "near-training", DOUBTFUL_FIELD}
 
 
 class Dock(QgsDockWidget):
@@ -45,22 +54,24 @@ class Dock(QgsDockWidget):
         analysis = self.analysis = Analysis(QgsProject.instance(), self)
         self.catalogue = Catalogue(analysis)
         self.uncertainty = Uncertainty(analysis)
-        self.exports = Exports(analysis, self.uncertainty)
+        self.areas, self.comparing = Areas(analysis), Comparing(analysis)
+        exports = self.exports = Exports(analysis, self.uncertainty, self.areas, self.comparing)
         self.preview = Preview(analysis, canvas)
-        self.workers = [
-            analysis.evaluator,
-            analysis.resampler,
-            self.uncertainty.worker,
-            self.exports.worker,
-        ]
+        parts = (self.uncertainty, self.areas, self.comparing, exports)
+        self.workers = [analysis.evaluator, analysis.resampler, *(part.worker for part in parts)]
 
         self.inputs = Inputs(analysis, self.catalogue)
         self.options = Options(analysis, self.catalogue)
         self.profile = ProfilePanel(analysis)
         self.map = UncertaintyPanel(analysis, self.uncertainty)
-        self.records = RecordsPage(analysis, self.uncertainty)
-        self.figures = Figures(analysis, self.exports)
-        self.bar = ThresholdBar(analysis, self.uncertainty, self.exports)
+        self.thresholds = ThresholdsPage(analysis, exports)
+        self.sureness = SurenessPage(analysis, exports)
+        self.plots = PlotsPage(analysis)
+        self.compare = ComparePage(analysis, self.catalogue, self.comparing, exports)
+        self.records = RecordsPage(analysis, self.uncertainty, exports)
+        self.figures = Figures(analysis, self.areas)
+        self.bar = ThresholdBar(analysis, self.uncertainty, exports)
+        self.reading = ReadingLabel(analysis, self.comparing)
         self.status = Status(analysis, self.workers)
         self.example = QPushButton("Load example")
         self.tabs = QTabWidget(documentMode=True)
@@ -68,11 +79,14 @@ class Dock(QgsDockWidget):
         self._lay_out()
 
         self.example.clicked.connect(self.load_example)
-        self.inputs.options.toggled.connect(self.options.setVisible)
+        self.inputs.options.toggled.connect(self._show_page)
+        self.inputs.evaluate.clicked.connect(lambda: self.inputs.options.setChecked(False))
+        self.tabs.currentChanged.connect(self._follow_tab)
         self.records.notesChanged.connect(self.status.show_notes)
         self.status.notesWanted.connect(lambda: self.tabs.setCurrentWidget(self.records))
         self.openedStateChanged.connect(self.preview.follow_dock)
-        self.exports.added.connect(self._announce_layer)
+        exports.layerAdded.connect(self.preview.give_way)
+        exports.saved.connect(self._announce_file)
         analysis.evaluationChanged.connect(self._show_evaluation)
         analysis.failed.connect(self._warn)
         analysis.restore()
@@ -92,10 +106,12 @@ class Dock(QgsDockWidget):
 
     def shut_down(self) -> None:
         self.analysis.discard()
+        self.comparing.discard()
         self.preview.overlay.shut_down()
         self.openedStateChanged.disconnect(self.preview.follow_dock)
         self.map.shut_down()
-        self.profile.view.shut_down()
+        for view in self.findChildren(PlotView):
+            view.shut_down()
         for worker in self.workers:
             worker.shut_down()
         self.uncertainty.shut_down()
@@ -108,21 +124,39 @@ class Dock(QgsDockWidget):
         side_by_side.addWidget(self.profile)
         side_by_side.addWidget(self.map)
         side_by_side.setSizes([1100, 1000])
-        self.tabs.addTab(side_by_side, "Profile")
-        self.tabs.addTab(self.records, "Records")
-        column((row((self.tabs, 1), self.figures), 1), self.bar, parent=results)
-        self.pages.addWidget(welcome)
-        self.pages.addWidget(results)
-        layout = column(
-            self.inputs, (row((self.pages, 1), self.options), 1), self.status, parent=content
-        )
+        tabs = {
+            "Profile": side_by_side,
+            "Thresholds": self.thresholds,
+            "How sure": self.sureness,
+            "Plots": self.plots,
+            "Compare": self.compare,
+            "Records": self.records,
+        }
+        for name, page in tabs.items():
+            self.tabs.addTab(page, name)
+        column((row((self.tabs, 1), self.figures), 1), self.bar, self.reading, parent=results)
+        for page in (welcome, results, self.options):
+            self.pages.addWidget(page)
+        layout = column(self.inputs, (self.pages, 1), self.status, parent=content)
         layout.setContentsMargins(4, 2, 4, 0)
-        self.options.hide()
         self.setWidget(content)
+
+    def _show_page(self) -> None:
+        if self.inputs.options.isChecked():
+            self.pages.setCurrentWidget(self.options)
+        else:
+            self.pages.setCurrentIndex(1 if self.analysis.evaluation else 0)
+
+    def _follow_tab(self) -> None:
+        """One map's figures would be mistaken for those of the maps being compared."""
+        is_comparing = self.tabs.currentWidget() is self.compare
+        self.reading.speak_of_comparison(is_comparing)
+        self.figures.setVisible(not is_comparing)
+        self.bar.setVisible(not is_comparing)
 
     def _show_evaluation(self) -> None:
         evaluation = self.analysis.evaluation
-        self.pages.setCurrentIndex(1 if evaluation else 0)
+        self._show_page()
         for notice in evaluation.notices if evaluation else ():
             if notice.code in URGENT:
                 self._warn(notice.text)
@@ -132,8 +166,7 @@ class Dock(QgsDockWidget):
             NAME, html.escape(text, quote=False), Qgis.MessageLevel.Warning, 0
         )
 
-    def _announce_layer(self, path: Path) -> None:
-        self.preview.give_way()
+    def _announce_file(self, path: Path) -> None:
         folder = html.escape(QUrl.fromLocalFile(str(path.parent)).toString())
         link = f'<a href="{folder}">{html.escape(str(path))}</a>'
         self._message_bar.pushMessage(NAME, f"Saved as {link}", Qgis.MessageLevel.Success)

@@ -5,15 +5,16 @@ from __future__ import annotations
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QFrame, QGridLayout, QLabel, QWidget
 
-from ..core.digits import p_text, statistic_text
+from ..core.digits import statistic_text
 from ..plugin.analysis import Analysis
-from ..plugin.exports import Exports
+from ..plugin.areas import Areas
 from .widgets import STRETCH, bold, column, plain_label, row
 
 TIPS = {
     "AUC": "The chance that a presence scores higher than an absence; 0.5 is a coin toss",
     "Max TSS": "The highest True Skill Statistic at any threshold; above 0.5 counts as accurate",
     "t*": "The threshold at which TSS is highest",
+    "TSS on new sites": "What to expect from the rule in force; maximum TSS flatters",
     "TSS": "Sensitivity + specificity - 1, at this threshold",
     "Kappa": "Cohen's kappa; it needs true absences",
     "Sensitivity": "The share of presences that are predicted suitable",
@@ -23,19 +24,18 @@ TIPS = {
 
 
 class Figures(QWidget):
-    def __init__(self, analysis: Analysis, exports: Exports) -> None:
+    def __init__(self, analysis: Analysis, areas: Areas) -> None:
         super().__init__()
-        self._analysis, self._exports = analysis, exports
+        self._analysis, self._areas = analysis, areas
         self.values = {name: bold(plain_label()) for name in TIPS}
         self.matrix = {name: bold(plain_label()) for name in ("tp", "fp", "fn", "tn")}
         self.absent = QLabel()
-        self.sureness = plain_label()
         self.measure = QLabel('<a href="#">make exact</a>')
-        self.measure.linkActivated.connect(exports.measure_area)
+        self.measure.linkActivated.connect(areas.measure)
         layout = column(
             self._pairs(("AUC", "Max TSS")),
             row(*self._pair("t*"), STRETCH),
-            self.sureness,
+            row(*self._pair("TSS on new sites"), STRETCH),
             _rule(),
             self._matrix_grid(),
             _rule(),
@@ -48,7 +48,8 @@ class Figures(QWidget):
         analysis.evaluationChanged.connect(self._show_skill)
         analysis.resamplingChanged.connect(self._show_sureness)
         analysis.cutChanged.connect(self._show_cut)
-        exports.areaChanged.connect(self._show_cut)
+        analysis.follow({"fixed_threshold", "was_fixed_beforehand"}, self._show_sureness)
+        areas.changed.connect(self._show_cut)
 
     def _pair(self, name: str) -> tuple[QLabel, QLabel]:
         label, value = QLabel(name), self.values[name]
@@ -80,19 +81,10 @@ class Figures(QWidget):
             self.absent.setText("Absent" if evaluation.has_absences else "Background")
 
     def _show_sureness(self) -> None:
-        resampling = self._analysis.resampling
-        self.sureness.setText("")
-        self.sureness.setToolTip("")
-        if resampling:
-            low, high = map(statistic_text, resampling.max_tss_interval)
-            self.sureness.setText(
-                f"TSS on new sites: about {statistic_text(resampling.expected_tss)}"
-            )
-            chance = p_text(resampling.p_chance)
-            self.sureness.setToolTip(
-                "Maximum TSS flatters, since it is picked and scored on the same sites.\n"
-                f"Its 95% interval is {low} to {high}; against chance, {chance}."
-            )
+        expected = self._analysis.expected_tss
+        self.values["TSS on new sites"].setText(
+            "–" if expected is None else statistic_text(expected)
+        )
 
     def _show_cut(self) -> None:
         evaluation = self._analysis.evaluation
@@ -104,7 +96,7 @@ class Figures(QWidget):
         for name in ("TSS", "Sensitivity", "Specificity"):
             self.values[name].setText(statistic_text(getattr(matrix, name.lower())))
         self.values["Kappa"].setText(statistic_text(matrix.kappa) if matrix.has_absences else "n/a")
-        area, is_exact = self._exports.area()
+        area, is_exact = self._areas.current()
         self.values["Suitable"].setText(area)
         self.measure.setVisible(not is_exact)
 

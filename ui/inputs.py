@@ -9,7 +9,7 @@ from ..core import Kind
 from ..core.intervals import KIND_NAMES
 from ..plugin.analysis import Analysis
 from ..plugin.catalogue import Catalogue
-from .pickers import BandPicker, LayerPicker, LayersPicker
+from .pickers import BandPicker, FieldPicker, LayerPicker, LayersPicker
 from .widgets import row, shrinkable
 
 SHOWN = {
@@ -39,8 +39,7 @@ class Inputs(QWidget):
         self.validation = LayerPicker(
             "Choose a layer…", "Points, protected areas, or a table with coordinates"
         )
-        self.field = shrinkable(QComboBox(), 8)
-        self.field.setToolTip("The field that says present or absent")
+        self.field = FieldPicker("Presence only", "The field that says present or absent")
         self.kind = shrinkable(QComboBox(), 13)
         for kind, name in KIND_NAMES.items():
             self.kind.addItem(name, kind)
@@ -64,7 +63,7 @@ class Inputs(QWidget):
         choose = analysis.choose
         self.suitability.picked.connect(lambda band: choose(suitability=band))
         self.validation.picked.connect(self._pick_validation)
-        self.field.activated.connect(lambda: choose(presence_field=self.field.currentData()))
+        self.field.picked.connect(lambda name: choose(presence_field=name))
         self.kind.activated.connect(lambda: choose(uncertainty_kind=self.kind.currentData()))
         self.draws.picked.connect(lambda layer_ids: choose(draws=layer_ids))
         self.uncertainty.picked.connect(lambda band: choose(uncertainty=band))
@@ -73,6 +72,8 @@ class Inputs(QWidget):
         self.evaluate.clicked.connect(analysis.evaluate)
         analysis.follow(SHOWN, self._show_choices)
         catalogue.changed.connect(self._show_choices)
+        # Now, or the dock would first be laid out wide enough for every picker at once.
+        self._show_choices()
 
     def _pick_validation(self, layer_id: str) -> None:
         if layer_id != self._analysis.choices.validation:
@@ -82,15 +83,9 @@ class Inputs(QWidget):
         choices, rasters = self._analysis.choices, self._catalogue.rasters()
         self.suitability.show_choice(rasters, choices.suitability)
         self.validation.show_choice(self._catalogue.vectors(), choices.validation)
-        self.field.clear()
-        self.field.addItem("Presence only", "")
-        # A chosen field that has since been deleted stays in view, and Evaluate says so.
-        for name in dict.fromkeys(
-            [*self._catalogue.field_names(choices.validation), choices.presence_field]
-        ):
-            if name:
-                self.field.addItem(name, name)
-        self.field.setCurrentIndex(self.field.findData(choices.presence_field))
+        self.field.show_choice(
+            self._catalogue.field_names(choices.validation), choices.presence_field
+        )
 
         kind = choices.uncertainty_kind
         self.kind.setCurrentText(KIND_NAMES[kind])

@@ -5,15 +5,16 @@ from __future__ import annotations
 from qgis.PyQt.QtGui import QPixmap
 from qgis.PyQt.QtWidgets import QFrame, QLabel, QWidget
 
-from ..core import Kind, Outcome, colours
+from ..core import Kind, Outcome
 from ..core.digits import rounded_text
+from ..plugin.styles import uncertainty_ramp
 from ..plugin.uncertainty import ShownUncertainty
 from .site_markers import SYMBOLS, marker_image
 from .widgets import column, plain_label, row
 
 RAMP_WIDTH = 10
 THRESHOLD_TIP = (
-    "The share of resampled thresholds (t*) that each cell passes. Cells between 0 and 1 depend on "
+    "The share of resampled thresholds that each cell passes. Cells between 0 and 1 depend on "
     "which sites were sampled. This is not the model's own uncertainty."
 )
 LENGTH_TIP = "The length of the interval, in the map's units."
@@ -24,7 +25,9 @@ class Legend(QWidget):
         super().__init__()
         self.top, self.middle, self.bottom = plain_label(), plain_label(), plain_label()
         self._ramp = QWidget()
-        row(_ramp_bar(), column(self.top, (self.middle, 1), self.bottom), parent=self._ramp)
+        self._bar = QFrame()
+        self._bar.setFixedWidth(RAMP_WIDTH)
+        row(self._bar, column(self.top, (self.middle, 1), self.bottom), parent=self._ramp)
         self._entries = {outcome: self._entry(outcome) for outcome in reversed(SYMBOLS)}
         layout = column(
             (self._ramp, 1), *(entry for entry, _ in self._entries.values()), parent=self
@@ -32,11 +35,14 @@ class Legend(QWidget):
         layout.setSpacing(1)
 
     def show_ramp(self, shown: ShownUncertainty) -> None:
+        ramp = uncertainty_ramp(shown.kind)
+        stops = ", ".join(f"stop:{at / (len(ramp) - 1)} {colour}" for at, colour in enumerate(ramp))
+        self._bar.setStyleSheet(f"background: qlineargradient(x1:0, y1:1, x2:0, y2:0, {stops});")
         is_share = shown.kind is Kind.THRESHOLD
         self.top.setText(
             "1: always suitable" if is_share else f"{rounded_text(shown.maximum)}: least sure"
         )
-        self.middle.setText("undecided" if is_share else "")
+        self.middle.setText("0.5: undecided" if is_share else "")
         self.bottom.setText("0: never suitable" if is_share else "0: precise")
         self._ramp.setToolTip(THRESHOLD_TIP if is_share else LENGTH_TIP)
 
@@ -52,12 +58,3 @@ class Legend(QWidget):
         marker.setPixmap(QPixmap.fromImage(marker_image(outcome, self.devicePixelRatioF())))
         row(marker, (label, 1), parent=entry)
         return entry, label
-
-
-def _ramp_bar() -> QFrame:
-    ramp = colours.UNCERTAINTY_RAMP
-    stops = ", ".join(f"stop:{at / (len(ramp) - 1)} {colour}" for at, colour in enumerate(ramp))
-    bar = QFrame()
-    bar.setFixedWidth(RAMP_WIDTH)
-    bar.setStyleSheet(f"background: qlineargradient(x1:0, y1:1, x2:0, y2:0, {stops});")
-    return bar

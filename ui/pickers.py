@@ -14,17 +14,19 @@ from ..plugin.choices import Band
 from .widgets import row, shrinkable
 
 
-class LayerPicker(QComboBox):
-    """Unlike QGIS's layer combo, it never moves to another layer when the project's change."""
-
+class _Picker(QComboBox):
     picked = pyqtSignal(str)
 
     def __init__(self, empty_text: str, tip: str) -> None:
         super().__init__()
         self._empty_text = empty_text
         self.setToolTip(tip)
-        shrinkable(self)
+        shrinkable(self, 7)
         self.activated.connect(lambda: self.picked.emit(self.currentData()))
+
+
+class LayerPicker(_Picker):
+    """Unlike QGIS's layer combo, it never moves to another layer when the project's change."""
 
     def show_choice(self, layers: Sequence[QgsMapLayer], layer_id: str) -> None:
         self.clear()
@@ -32,6 +34,16 @@ class LayerPicker(QComboBox):
         for layer in layers:
             self.addItem(icon_of(layer), layer.name(), layer.id())
         self.setCurrentIndex(max(self.findData(layer_id), 0))
+
+
+class FieldPicker(_Picker):
+    def show_choice(self, names: Sequence[str], chosen: str) -> None:
+        self.clear()
+        self.addItem(self._empty_text, "")
+        # A chosen field that has since been deleted stays in view, and Evaluate says so.
+        for name in filter(None, dict.fromkeys([*names, chosen])):
+            self.addItem(name, name)
+        self.setCurrentIndex(self.findData(chosen))
 
 
 class BandPicker(QWidget):

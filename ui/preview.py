@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QObject
 
@@ -38,8 +40,11 @@ class Preview(QObject):
         evaluation, threshold = self._analysis.evaluation, self._analysis.cut.threshold
         self.overlay.picture.show()
         if evaluation and self._dock_is_open and self._analysis.choices.show_preview:
+            # As the layer is drawn: QGIS does not transform a map that has no CRS.
+            crs = None if evaluation.has_assumed_crs else evaluation.raster.crs
             self.overlay.show(
-                evaluation.raster, lambda values: colour_by_class(classify(values, threshold), TINT)
+                replace(evaluation.raster, crs=crs),
+                lambda values: colour_by_class(classify(values, threshold), TINT),
             )
         else:
             self.overlay.clear()

@@ -7,19 +7,24 @@ import html
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QTextBrowser, QWidget
 
+from ..core.summaries import records_table
+from ..core.verdict import reading_of_t_star
 from ..plugin.analysis import Analysis
+from ..plugin.exports import Exports
 from ..plugin.uncertainty import Uncertainty
-from .widgets import column
+from .table_view import TableView
+from .widgets import row
 
 
 class RecordsPage(QWidget):
     notesChanged = pyqtSignal(object)
 
-    def __init__(self, analysis: Analysis, uncertainty: Uncertainty) -> None:
+    def __init__(self, analysis: Analysis, uncertainty: Uncertainty, exports: Exports) -> None:
         super().__init__()
         self._analysis, self._uncertainty = analysis, uncertainty
-        self.text = QTextBrowser()
-        column(self.text, parent=self)
+        self.table = TableView(exports, "Every record")
+        self.text = QTextBrowser(placeholderText="There are no notes on this result.")
+        row((self.table, 2), (self.text, 3), parent=self)
         analysis.evaluationChanged.connect(self._show)
         uncertainty.changed.connect(self._show)
 
@@ -27,7 +32,7 @@ class RecordsPage(QWidget):
         evaluation, shown = self._analysis.evaluation, self._uncertainty.shown
         notices = (evaluation.notices if evaluation else ()) + (shown.notices if shown else ())
         notes = [notice.text for notice in notices]
-        account = html.escape(evaluation.account()) if evaluation else ""
-        items = "".join(f"<li>{html.escape(note)}</li>" for note in notes)
-        self.text.setHtml(f"<p>{account}</p><ul>{items}</ul>")
+        notes += filter(None, [reading_of_t_star(evaluation)] if evaluation else [])
+        self.table.show_table(records_table(evaluation) if evaluation else None)
+        self.text.setHtml("".join(f"<p>{html.escape(note)}</p>" for note in notes))
         self.notesChanged.emit(notes)

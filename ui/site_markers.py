@@ -10,11 +10,10 @@ from qgis.PyQt.QtGui import QColor, QImage, QPainter, QPen
 
 from ..core import Outcome, colours
 from ..core.records import Records
-from ..core.view import to_pixels
+from ..core.view import sites_to_draw
 from ..plugin.overlays import Picture, view_of
 
 SIDE = 10
-SPACING = 3
 
 
 class Symbol(NamedTuple):
@@ -27,7 +26,9 @@ class Symbol(NamedTuple):
 
 # In drawing order, errors on top.
 SYMBOLS = {
-    Outcome.TRUE_NEGATIVE: Symbol("Absence, correct", "Background, below", "#555555", False, 0.8),
+    Outcome.TRUE_NEGATIVE: Symbol(
+        "Absence, correct", "Background, below", colours.GREY, False, 0.8
+    ),
     Outcome.FALSE_POSITIVE: Symbol(
         "Absence, predicted", "Background, above", colours.ORANGE, False, 1.7
     ),
@@ -52,18 +53,21 @@ def marker_image(outcome: Outcome, pixel_ratio: float) -> QImage:
     return image
 
 
-def draw_sites(picture: Picture, canvas: QgsMapCanvas, records: Records, threshold: float) -> None:
+def draw_sites(picture: Picture, canvas: QgsMapCanvas, records: Records, threshold: float) -> bool:
+    """Returns whether the sites in view were too many to draw them all."""
     view, ratio = view_of(canvas), canvas.devicePixelRatioF()
     image = _blank(QSize(view.width, view.height), ratio)
     painter = QPainter(image)
     painter.translate(-SIDE / 2, -SIDE / 2)
-    outcomes = records.outcomes(threshold)
+    shown, pixels, is_sample = sites_to_draw(records, view)
+    outcomes = records.outcomes(threshold, shown).tolist()
     for outcome in SYMBOLS:
-        marker, these = marker_image(outcome, ratio), outcomes == outcome
-        for x, y in to_pixels(records.x[these], records.y[these], view, SPACING):
-            painter.drawImage(QPointF(x, y), marker)
+        marker = marker_image(outcome, ratio)
+        for pixel in (pixel for pixel, each in zip(pixels, outcomes) if each == outcome):
+            painter.drawImage(QPointF(*pixel), marker)
     painter.end()
     picture.show_image(image, view)
+    return is_sample
 
 
 def _blank(size: QSize, pixel_ratio: float) -> QImage:

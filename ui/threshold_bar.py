@@ -4,20 +4,25 @@ from __future__ import annotations
 
 import math
 
-from qgis.PyQt.QtWidgets import QAbstractSpinBox, QComboBox, QLabel, QPushButton, QWidget
+from qgis.PyQt.QtWidgets import QAbstractSpinBox, QComboBox, QLabel, QMenu, QPushButton, QWidget
 
-from ..core import Goal
+from ..core import Rule, profile_table
 from ..core.digits import parse_number
-from ..core.profile import stepped_threshold
-from ..core.rules import GOAL_NAMES
+from ..core.rules import GOALS, RULE_TEXTS
+from ..core.summaries import OWN_THRESHOLD
 from ..plugin.analysis import Analysis
 from ..plugin.exports import Exports
 from ..plugin.uncertainty import Uncertainty
 from .bindings import check_box, spin_box
-from .widgets import STRETCH, row
+from .table_view import save_table
+from .widgets import STRETCH, row, shrinkable
 
-OWN_THRESHOLD = "My own threshold"
-REQUIREMENTS = {Goal.MISS_FEW: "sensitivity ≥", Goal.BE_SURE: "specificity ≥"}
+SETTINGS: dict[Rule | None, tuple[str, str]] = {
+    Rule.MISS_FEW: ("sensitivity ≥", "required"),
+    Rule.BE_SURE: ("specificity ≥", "required"),
+    Rule.PERCENTILE_PRESENCE: ("omit (%)", "percentile"),
+    Rule.LEAST_COST: ("cost ratio", "cost_ratio"),
+}
 
 
 class ThresholdBox(QAbstractSpinBox):
@@ -42,7 +47,7 @@ class ThresholdBox(QAbstractSpinBox):
     def stepBy(self, steps: int) -> None:
         analysis = self._analysis
         if analysis.evaluation:
-            threshold = stepped_threshold(analysis.evaluation, analysis.cut.threshold, steps)
+            threshold = analysis.evaluation.scale.stepped(analysis.cut.threshold, steps)
             analysis.choose(fixed_threshold=threshold)
 
     def _type(self, text: str) -> None:
@@ -62,27 +67,34 @@ class ThresholdBar(QWidget):
     def __init__(self, analysis: Analysis, uncertainty: Uncertainty, exports: Exports) -> None:
         super().__init__()
         self._analysis, self._uncertainty, self._exports = analysis, uncertainty, exports
-        self.goal = QComboBox()
-        for goal, name in GOAL_NAMES.items():
-            self.goal.addItem(name, goal)
-        self.goal.addItem(OWN_THRESHOLD, None)
+        self.goal = shrinkable(QComboBox(), 14)
         self.goal.setToolTip(
-            "Balanced: the highest TSS.\n"
-            "Miss few presences: for surveys and precaution.\n"
-            "Be sure where it is: for costly action, such as a new reserve."
+            "\n".join(f"{RULE_TEXTS[goal].name}: {RULE_TEXTS[goal].advice}" for goal in GOALS)
         )
-        self.requirement = QLabel()
-        self.required = spin_box(analysis, "required", (0, 1), 0.01, "The share that must be right")
+        self.setting = QLabel()
+        self.settings = {
+            "required": spin_box(
+                analysis, "required", (0, 1), 0.01, "The share that must be right"
+            ),
+            "percentile": spin_box(
+                analysis, "percentile", (0, 99), 1, "The percentage of presences to omit"
+            ),
+            "cost_ratio": spin_box(
+                analysis, "cost_ratio", (0.01, 1000), 1, "The cost of one omission, in commissions"
+            ),
+        }
         self.threshold = ThresholdBox(analysis)
         self.preview = check_box(
-            analysis, "show_preview", "Preview on map", "Tint the suitable cells green"
+            analysis, "show_preview", "Preview", "Tint the suitable cells green on the map"
         )
         self.add_binary = QPushButton("Add binary map")
         self.add_uncertainty = QPushButton("Add uncertainty map")
+        self.export = QPushButton("Export")
+        self.export.setMenu(self._export_menu())
         row(
-            *("Goal", self.goal, self.requirement, self.required),
+            *("Goal", self.goal, self.setting, *self.settings.values()),
             *("Threshold", self.threshold, self.preview, STRETCH),
-            *(self.add_binary, self.add_uncertainty),
+            *(self.add_binary, self.add_uncertainty, self.export),
             parent=self,
         )
 
@@ -92,24 +104,48 @@ class ThresholdBar(QWidget):
         analysis.cutChanged.connect(self._show_goal)
         uncertainty.changed.connect(self._enable_buttons)
         exports.worker.busyChanged.connect(self._enable_buttons)
+        for box in self.settings.values():
+            box.hide()
+
+    def _export_menu(self) -> QMenu:
+        menu = QMenu(self)
+        actions = {
+            "Add the sampled sites as a layer": self._exports.add_sites,
+            "Save the profile at every score…": lambda: self._save_profile(on_grid=False),
+            "Save the profile in steps of 0.01…": lambda: self._save_profile(on_grid=True),
+        }
+        for text, slot in actions.items():
+            menu.addAction(text).triggered.connect(slot)
+        return menu
+
+    def _save_profile(self, on_grid: bool) -> None:
+        if self._analysis.evaluation:
+            save_table(self, self._exports, profile_table(self._analysis.evaluation, on_grid))
 
     def _pick_goal(self) -> None:
-        goal = self.goal.currentData()
-        if goal is None:
+        rule = self.goal.currentData()
+        if rule is None:
             self._analysis.choose(fixed_threshold=self._analysis.cut.threshold)
         else:
-            self._analysis.choose(goal=goal, fixed_threshold=None)
+            self._analysis.choose(rule=rule, fixed_threshold=None)
 
     def _show_goal(self) -> None:
+        """The three goals, and any other rule that was picked in the Thresholds tab."""
         choices = self._analysis.choices
-        is_own = choices.fixed_threshold is not None
-        self.goal.setCurrentText(OWN_THRESHOLD if is_own else GOAL_NAMES[choices.goal])
-        requirement = "" if is_own else REQUIREMENTS.get(choices.goal, "")
-        self.requirement.setText(requirement)
-        self.requirement.setVisible(bool(requirement))
-        self.required.setVisible(bool(requirement))
+        rule = choices.rule if choices.fixed_threshold is None else None
+        offered = [*dict.fromkeys([*GOALS, choices.rule]), None]
+        self.goal.clear()
+        for each in offered:
+            self.goal.addItem(RULE_TEXTS[each].name if each else OWN_THRESHOLD, each)
+        self.goal.setCurrentIndex(offered.index(rule))
+        label, setting = SETTINGS.get(rule, ("", ""))
+        self.setting.setText(label)
+        self.setting.setVisible(bool(label))
+        for name, box in self.settings.items():
+            box.setVisible(name == setting)
 
     def _enable_buttons(self) -> None:
         is_idle = not self._exports.worker.is_busy
         self.add_binary.setEnabled(is_idle)
+        self.export.setEnabled(is_idle)
         self.add_uncertainty.setEnabled(is_idle and self._uncertainty.shown is not None)

@@ -9,12 +9,13 @@ from qgis.PyQt.QtGui import QPalette
 from qgis.PyQt.QtWidgets import QToolButton, QWidget
 from qgis.PyQt.QtXml import QDomDocument
 
-from ..core import Outcome, colours
+from ..core import Outcome
 from ..core.digits import cell_text
 from ..core.view import colour_by_ramp
 from ..plugin.analysis import Analysis
 from ..plugin.crs import qgis_crs
 from ..plugin.overlays import Picture, RasterOverlay, extent_of
+from ..plugin.styles import uncertainty_ramp
 from ..plugin.uncertainty import Uncertainty
 from .bindings import check_box
 from .legend import Legend
@@ -116,7 +117,7 @@ class UncertaintyPanel(QWidget):
             self.overlay.clear()
             return
         self.legend.show_ramp(shown)
-        ramp = colours.UNCERTAINTY_RAMP
+        ramp = uncertainty_ramp(shown.kind)
         self.overlay.show(
             shown.raster,
             lambda values: colour_by_ramp(shown.to_uncertainty(values), shown.maximum, ramp),
@@ -128,6 +129,9 @@ class UncertaintyPanel(QWidget):
             self.markers.clear()
             self.legend.show_outcomes(set(), True)
             return
-        draw_sites(self.markers, self.canvas, evaluation.records, self._analysis.cut.threshold)
+        is_sample = draw_sites(
+            self.markers, self.canvas, evaluation.records, self._analysis.cut.threshold
+        )
+        self.sites.setText("Sample of sites" if is_sample else "Sites")
         outcomes = PRESENCE_OUTCOMES if evaluation.uses_map_background else set(SYMBOLS)
         self.legend.show_outcomes(outcomes, evaluation.has_absences)

@@ -27,6 +27,8 @@ class Key(QLabel):
     def __init__(self) -> None:
         super().__init__()
         self.setWordWrap(True)
+        self.setTextFormat(Qt.TextFormat.RichText)
+        self.setMinimumWidth(1)  # Otherwise its longest entry could widen the dock.
         self.read_out = plain_label()
         self.read_out.setAutoFillBackground(True)
         self.read_out.setParent(self)
@@ -78,6 +80,8 @@ def shrinkable(combo: Combo, characters: int = 6) -> Combo:
         combo.view().setMinimumWidth(combo.view().sizeHintForColumn(0))
 
     combo.highlighted[int].connect(fit_list)
+    # A stray notch of the wheel would change an input, and cost the result.
+    combo.wheelEvent = lambda event: event.ignore()
     return combo
 
 

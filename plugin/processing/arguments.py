@@ -12,6 +12,8 @@ from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeatureSource,
+    QgsProcessingFeatureSourceDefinition,
+    QgsProcessingOutputLayerDefinition,
     QgsProperty,
     QgsRasterLayer,
 )
@@ -19,6 +21,7 @@ from qgis.core import (
 from ...core import EvaluatorError, Raster
 from ...core.raster.crs import Transform
 from ..crs import transform_in
+from ..outputs import file_of
 from ..rasters import bands_of, raster_of
 
 Option = TypeVar("Option")
@@ -32,6 +35,8 @@ class Arguments:
         context: QgsProcessingContext,
     ) -> None:
         self._algorithm, self._values, self._context = algorithm, parameters, context
+        self.vector_files: list[str] = []
+        """Those read so far, which no output may replace."""
 
     def is_given(self, name: str) -> bool:
         value = self._values.get(name)
@@ -44,6 +49,15 @@ class Arguments:
 
     def integer(self, name: str) -> int:
         return self._algorithm.parameterAsInt(self._values, name, self._context)
+
+    def sink_file(self, name: str) -> str:
+        """Where a sink will be written, without opening it."""
+        given = self._values.get(name)
+        return str(
+            given.sink.staticValue()
+            if isinstance(given, QgsProcessingOutputLayerDefinition)
+            else given
+        )
 
     def flag(self, name: str) -> bool:
         return self._algorithm.parameterAsBoolean(self._values, name, self._context)
@@ -81,6 +95,14 @@ class Arguments:
         source = self._algorithm.parameterAsSource(self._values, name, self._context)
         if source is None:
             raise _unreadable(self.text(name))
+        given = self._values[name]
+        given = (
+            given.source.staticValue()
+            if isinstance(given, QgsProcessingFeatureSourceDefinition)
+            else given
+        )
+        layer = self._algorithm.parameterAsVectorLayer({name: given}, name, self._context)
+        self.vector_files += [] if layer is None else [file_of(layer)]
         # Invalid polygons are repaired as they are read, not skipped or refused.
         source.setInvalidGeometryCheck(QgsFeatureRequest.InvalidGeometryCheck.GeometryNoCheck)
         return source

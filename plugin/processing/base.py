@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any, Callable, ClassVar
 
 from qgis.core import (
     NULL,
+    QgsFeatureSink,
+    QgsFields,
     QgsMapLayer,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
@@ -14,12 +17,16 @@ from qgis.core import (
     QgsProcessingFeedback,
     QgsProcessingLayerPostProcessorInterface,
     QgsProcessingOutputNumber,
+    QgsProcessingOutputString,
     QgsProcessingParameterDefinition,
+    QgsWkbTypes,
 )
 from qgis.PyQt.QtGui import QIcon
 
-from ...core import Cancelled, EvaluatorError, Notice
+from ...core import Cancelled, EvaluatorError, Notice, Raster
+from ...core.raster.output import check_destinations, check_writable, files_of
 from .. import ICON
+from ..crs import qgis_crs
 from .arguments import Arguments
 
 Results = dict[str, Any]
@@ -41,6 +48,29 @@ class Run:
     def output(self, name: str) -> str:
         """Empty if not wanted. Processing loads only the outputs asked for in the background."""
         return self._algorithm.parameterAsOutputLayer(self._values, name, self._context)
+
+    def outputs(
+        self, layers: Sequence[str], tables: Sequence[str], inputs: Sequence[Raster]
+    ) -> dict[str, str]:
+        """The files wanted, by parameter, once it is known that they can be written."""
+        paths = {name: self.output(name) for name in layers}
+        for name in tables:
+            paths[name] = self._algorithm.parameterAsFileOutput(self._values, name, self._context)
+        paths = {name: path for name, path in paths.items() if path}
+        check_destinations([Path(paths[name]) for name in layers if name in paths], inputs)
+        check_writable(
+            list(map(Path, paths.values())), [*self._algorithm.input_files, *files_of(inputs)]
+        )
+        return paths
+
+    def point_sink(
+        self, name: str, fields: QgsFields, crs: str | None
+    ) -> tuple[QgsFeatureSink, str]:
+        """Call it last: unlike the other outputs, Processing writes a sink in place."""
+        kind = QgsWkbTypes.Type.Point
+        return self._algorithm.parameterAsSink(
+            self._values, name, self._context, fields, kind, qgis_crs(crs)
+        )
 
     def progress(self, share: float) -> None:
         if self._feedback.isCanceled():
@@ -72,7 +102,8 @@ class Algorithm(QgsProcessingAlgorithm):
     HELP: ClassVar[tuple[str, ...]]
     """Paragraphs; the first is the summary."""
     NUMBERS: ClassVar[dict[str, str]] = {}
-    """The numeric results, with their descriptions."""
+    TEXTS: ClassVar[dict[str, str]] = {}
+    """The results that are no files, with their descriptions."""
 
     def declare(self) -> list[QgsProcessingParameterDefinition]:
         raise NotImplementedError
@@ -112,6 +143,8 @@ class Algorithm(QgsProcessingAlgorithm):
             self.addParameter(parameter)
         for name, description in self.NUMBERS.items():
             self.addOutput(QgsProcessingOutputNumber(name, description))
+        for name, description in self.TEXTS.items():
+            self.addOutput(QgsProcessingOutputString(name, description))
 
     def checkParameterValues(
         self, parameters: Results, context: QgsProcessingContext
@@ -125,10 +158,12 @@ class Algorithm(QgsProcessingAlgorithm):
     def prepareAlgorithm(
         self, parameters: Results, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> bool:
-        # Raised from here, an error would reach scripts only as "there were errors".
+        arguments = Arguments(self, parameters, context)
         try:
-            self._work: Work | EvaluatorError = self.plan(Arguments(self, parameters, context))
+            self._work: Work | EvaluatorError = self.plan(arguments)
+            self.input_files = arguments.vector_files
         except EvaluatorError as error:
+            # Raised from here, it would reach scripts only as "there were errors".
             self._work = error
         return True
 

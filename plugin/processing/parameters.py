@@ -9,6 +9,8 @@ from qgis.core import (
     QgsProcessingParameterBand,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterField,
+    QgsProcessingParameterFileDestination,
     QgsProcessingParameterMultipleLayers,
     QgsProcessingParameterNumber,
     QgsProcessingParameterRasterDestination,
@@ -45,6 +47,18 @@ def rasters(
 def sites(name: str, description: str, optional: bool = False) -> QgsProcessingParameterDefinition:
     kinds = [QgsProcessing.SourceType.TypeVector]
     return QgsProcessingParameterFeatureSource(name, description, kinds, optional=optional)
+
+
+def field(name: str, description: str) -> QgsProcessingParameterField:
+    return QgsProcessingParameterField(name, description, None, "VALIDATION", optional=True)
+
+
+def table_output(
+    name: str, description: str, by_default: bool = False
+) -> QgsProcessingParameterFileDestination:
+    return QgsProcessingParameterFileDestination(
+        name, description, "CSV files (*.csv)", None, True, by_default
+    )
 
 
 def threshold(name: str, description: str, optional: bool = False) -> QgsProcessingParameterNumber:

@@ -6,6 +6,7 @@ from qgis.PyQt.QtGui import QIcon
 from ...core import VERSION
 from .. import ICON, NAME
 from .binarise import Binarise
+from .compare import Compare
 from .evaluate import Evaluate
 from .uncertainty import Uncertainty
 
@@ -30,5 +31,5 @@ class Provider(QgsProcessingProvider):
         return "tif"
 
     def loadAlgorithms(self) -> None:
-        for algorithm in (Evaluate, Binarise, Uncertainty):
+        for algorithm in (Evaluate, Binarise, Uncertainty, Compare):
             self.addAlgorithm(algorithm())

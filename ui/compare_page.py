@@ -1,0 +1,100 @@
+"""The tab that compares models, or regions."""
+
+from __future__ import annotations
+
+from qgis.PyQt.QtWidgets import QComboBox, QPushButton, QWidget
+
+from ..core import comparison_views as views
+from ..plugin.analysis import Analysis
+from ..plugin.catalogue import Catalogue
+from ..plugin.comparing import Comparing
+from ..plugin.exports import Exports
+from .pickers import FieldPicker, LayersPicker
+from .plot_view import PlotView
+from .table_view import TableView
+from .widgets import STRETCH, column, plain_label, row
+
+RANKING, DIFFERENCES, GROUPS = "Ranking", "Differences", "Groups"
+TABLES = {
+    RANKING: views.ranking_table,
+    DIFFERENCES: views.differences_table,
+    GROUPS: views.regions_table,
+}
+HINT = "Tick two or more maps, or choose a field to group the sites by. Then click Compare."
+
+
+class ComparePage(QWidget):
+    def __init__(
+        self, analysis: Analysis, catalogue: Catalogue, comparing: Comparing, exports: Exports
+    ) -> None:
+        super().__init__()
+        self._analysis, self._catalogue, self._comparing = analysis, catalogue, comparing
+        self.maps = LayersPicker(
+            "The suitability map", "Every band of every ticked raster is a model"
+        )
+        self.group = FieldPicker(
+            "Nothing", "One profile for each value of this field, such as a country"
+        )
+        self.compare = QPushButton("Compare")
+        self.agreement = QPushButton("Add agreement map")
+        self.agreement.setToolTip(
+            "How many of the models that pass screening call each cell suitable"
+        )
+        self.which = QComboBox()
+        self.view = PlotView()
+        self.table = TableView(exports, "", chooser=self.which)
+        self.hint = plain_label(HINT)
+        self.results = QWidget()
+        row((self.view, 2), (self.table, 3), parent=self.results)
+        controls = row(
+            "Maps",
+            (self.maps, 3),
+            "Group by",
+            (self.group, 1),
+            self.compare,
+            STRETCH,
+            self.agreement,
+        )
+        column(controls, (self.hint, 1), (self.results, 1), parent=self)
+
+        self.maps.picked.connect(lambda layer_ids: analysis.choose(compared=layer_ids))
+        self.group.picked.connect(lambda name: analysis.choose(group_field=name))
+        self.compare.clicked.connect(comparing.compare)
+        self.agreement.clicked.connect(exports.add_agreement_map)
+        self.which.activated.connect(self._show_table)
+        self.table.rowClicked.connect(self._show_plot)
+        catalogue.changed.connect(self._show_choices)
+        analysis.follow({"compared", "group_field", "validation"}, self._show_choices)
+        comparing.changed.connect(self._show_comparison)
+        self._show_comparison()
+
+    def _show_choices(self) -> None:
+        choices = self._analysis.choices
+        self.maps.show_choice(self._catalogue.rasters(), choices.compared)
+        self.group.show_choice(self._catalogue.field_names(choices.validation), choices.group_field)
+
+    def _show_comparison(self) -> None:
+        comparison = self._comparing.comparison
+        self.hint.setVisible(comparison is None)
+        self.results.setVisible(comparison is not None)
+        self.agreement.setEnabled(comparison is not None and bool(comparison.differences))
+        self.which.clear()
+        if comparison:
+            self.which.addItems([GROUPS] if comparison.regions else [])
+            self.which.addItems([RANKING, DIFFERENCES] if comparison.differences else [])
+            self._show_table()
+
+    def _show_table(self) -> None:
+        if self._comparing.comparison:
+            self.table.show_table(TABLES[self.which.currentText()](self._comparing.comparison))
+            self._show_plot(0)
+
+    def _show_plot(self, row: int) -> None:
+        """Groups are drawn for one model: the one in this row of their table."""
+        comparison = self._comparing.comparison
+        self.table.title.setText("")
+        if comparison and self.which.currentText() == GROUPS:
+            self.table.title.setText(f"Plotted: {comparison.regions[row].model_name}")
+            self.view.show_plot(views.regions_plot(comparison, comparison.regions[row].model_name))
+        elif comparison:
+            self.view.show_plot(views.models_plot(comparison))

@@ -1,0 +1,127 @@
+"""Shows a table that the core has made, and copies or saves it."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from qgis.PyQt.QtCore import QAbstractTableModel, QLocale, QModelIndex, Qt, pyqtSignal
+from qgis.PyQt.QtWidgets import (
+    QAbstractItemView,
+    QApplication,
+    QFileDialog,
+    QTableView,
+    QToolButton,
+    QWidget,
+)
+
+from ..core.tables import Cell, Table
+from ..plugin.exports import Exports
+from .widgets import bold, clipping, column, plain_label, row
+
+WIDEST_COLUMN = 260
+ROW_PADDING = 3
+NO_TABLE = Table("", (), ())
+
+
+def save_table(parent: QWidget, exports: Exports, table: Table) -> None:
+    dialog = QFileDialog(
+        parent, "Save the table", str(exports.folder().parent), "CSV files (*.csv)"
+    )
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix("csv")
+    dialog.selectFile(f"{table.name}.csv")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.fileSelected.connect(lambda path: exports.save_table(table, Path(path)))
+    dialog.open()
+
+
+class TableView(QWidget):
+    rowClicked = pyqtSignal(int)
+
+    def __init__(
+        self,
+        exports: Exports,
+        title: str,
+        chooser: QWidget | None = None,
+        tools: Sequence[QWidget] = (),
+    ) -> None:
+        super().__init__()
+        self.table = NO_TABLE
+        self._model = _Model(self)
+        self.grid = QTableView(alternatingRowColors=True, showGrid=False, wordWrap=False)
+        self.grid.setModel(self._model)
+        self.grid.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.grid.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.grid.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        across, down = self.grid.horizontalHeader(), self.grid.verticalHeader()
+        across.setHighlightSections(False)
+        across.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        down.hide()
+        down.setMinimumSectionSize(0)
+        down.setDefaultSectionSize(self.fontMetrics().height() + ROW_PADDING)
+        self.copy = QToolButton(
+            text="Copy", autoRaise=True, toolTip="Copy the table, to paste into a spreadsheet"
+        )
+        self.save = QToolButton(text="Save CSV…", autoRaise=True)
+        self.title = clipping(bold(plain_label(title)))
+        heading = [(self.title, 1)] if chooser is None else [chooser, (self.title, 1)]
+        column(row(*heading, *tools, self.copy, self.save), (self.grid, 1), parent=self)
+
+        self.grid.clicked.connect(lambda index: self.rowClicked.emit(index.row()))
+        self.grid.activated.connect(lambda index: self.rowClicked.emit(index.row()))
+        self.copy.clicked.connect(self._copy)
+        self.save.clicked.connect(lambda: save_table(self, exports, self.table))
+
+    def show_table(self, table: Table | None) -> None:
+        self.table = table or NO_TABLE
+        self._model.show(self.table)
+        self.grid.resizeColumnsToContents()
+        for place in range(len(self.table.columns) - 1):
+            self.grid.setColumnWidth(place, min(self.grid.columnWidth(place), WIDEST_COLUMN))
+        self.copy.setEnabled(table is not None)
+        self.save.setEnabled(table is not None)
+
+    def _copy(self) -> None:
+        QApplication.clipboard().setText(self.table.clipboard_text(QLocale.system().decimalPoint()))
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._headings: list[str] = []
+        self._rows: list[tuple[Cell, ...]] = []
+
+    def show(self, table: Table) -> None:
+        rows = list(table.rows)
+        # New figures in the same table keep the user's place in it.
+        keeps_shape = (table.headings, len(rows)) == (self._headings, len(self._rows))
+        (self.layoutAboutToBeChanged.emit if keeps_shape else self.beginResetModel)()
+        self._headings, self._rows = table.headings, rows
+        (self.layoutChanged.emit if keeps_shape else self.endResetModel)()
+
+    def rowCount(self, parent: QModelIndex | None = None) -> int:
+        return len(self._rows)
+
+    def columnCount(self, parent: QModelIndex | None = None) -> int:
+        return len(self._headings)
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> Any:
+        is_heading = (
+            orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
+        )
+        return self._headings[section] if is_heading else None
+
+    def data(self, index: QModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        cell = self._rows[index.row()][index.column()]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return cell.text
+        if role == Qt.ItemDataRole.ToolTipRole and cell.is_text:
+            return f"<p>{html.escape(cell.text)}</p>"
+        if role == Qt.ItemDataRole.TextAlignmentRole and not cell.is_text:
+            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        return None
