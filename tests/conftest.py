@@ -28,11 +28,13 @@ def qgis_app(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     os.environ.update(HOME=str(home), QGIS_CUSTOM_CONFIG_PATH=str(home))
     from qgis.core import QgsApplication
+    from qgis.PyQt.QtGui import QFont
 
     from sdm_evaluator import classFactory
 
     app = QgsApplication([], True)
     app.initQgis()
+    app.setFont(QFont(app.font().family(), 9))
     plugin = classFactory(None)
     plugin.initProcessing()
     yield app

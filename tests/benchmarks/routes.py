@@ -122,7 +122,7 @@ class InDock(Route):
         self.before_evaluate()
         self.evaluate()
         self.dock.analysis.choose(fixed_threshold=self.threshold)
-        self.dock.exports.added.connect(lambda path: path.replace(self.output))
+        self.dock.exports.saved.connect(lambda path: path.replace(self.output))
 
     def binarise(self):
         driving.click(self.dock.bar.add_binary)

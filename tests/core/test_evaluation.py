@@ -133,6 +133,11 @@ def test_absences_can_be_a_second_layer_or_only_background(strip):
     assert (background.auc, background.at(0.8).kappa) == (0.875, None)
 
 
+def test_sites_labelled_as_background_are_treated_as_such(strip):
+    result = evaluate(strip, on_strip(10.5, 12.5), ["Background", "presence"])
+    assert (result.auc, result.has_absences) == (1, False)
+
+
 def test_other_thresholds_with_the_same_tss_are_named(strip):
     result = evaluate(strip, on_strip(10.5, 11.5, 11.5, 12.5), [0, 0, 1, 1])
     assert result.t_star == approx(0.4)
@@ -144,7 +149,12 @@ def test_other_thresholds_with_the_same_tss_are_named(strip):
     [
         (on_strip(10.5, 11.5), [1, 1], "no absences to use: for presence-only"),
         (on_strip(10.5, 11.5), [0, 0], "no presences to use: check the presence field"),
-        (on_strip(10.5, 13.5), [1, 0], "none of the absences has a value"),
+        (
+            on_strip(10.5, 13.5),
+            [1, 0],
+            r"no absences to use: all of them were left out \(1 on NoData",
+        ),
+        (on_strip(10.5, 11.5), [1, -1], "1 label in the presence field read as neither"),
         (on_strip(10.5, 11.5), ["ja", "neen"], "No label reads as present or absent"),
         (on_strip(13.5, 13.5), [1, 0], "No site has a value on the map: 2 on NoData"),
         (on_strip(), None, "no records"),

@@ -32,6 +32,11 @@ def test_an_array_reads_as_a_list_does():
         ({"present": [1], "burnt": [0, 1]}, None),
         ({"Gulo gulo": [0, 1], "Lynx lynx": [0, 1]}, None),
         ({"MARINE": ["0", "1"], "PA_DEF": [0, 1], "id": [0, 1]}, None),
+        ({"presence": [1, -1]}, "presence"),
+        ({"presence": ["1", "NA"]}, "presence"),
+        ({"type": ["presence", "background"]}, "type"),
+        ({"individualCount": [None, 1, 4]}, None),
+        ({"pseudo_absence": [0, 1]}, None),
         ({"elevation": [0, 120, 300]}, None),
     ],
 )

@@ -33,7 +33,7 @@ def test_a_large_map_is_sampled_fairly_and_alike_in_any_layout(tmp_path, monkeyp
     assert 10_000 <= landscape.values.size <= 20_000
     assert np.array_equal(landscape.values, landscape_of(tiled).values)
     assert landscape.suitable_km2(0.4) == approx(binarise(striped, 0.4).km2, rel=0.03)
-    assert (landscape.minimum, landscape.maximum) == approx((0, 498 / 700))
+    assert tuple(landscape.scale) == approx((0, 498 / 700))
 
 
 @pytest.mark.parametrize(
@@ -50,5 +50,5 @@ def test_a_large_map_is_sampled_fairly_and_alike_in_any_layout(tmp_path, monkeyp
 )
 def test_the_scale_follows_the_values(tmp_path, values, scale, axis):
     landscape = landscape_of(write_raster(tmp_path / "map.tif", [values], CELLS))
-    assert landscape.scale() == scale
-    assert landscape.axis_range() == approx(axis)
+    assert landscape.scale.limits == scale
+    assert landscape.scale.axis == approx(axis)

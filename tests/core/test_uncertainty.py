@@ -6,6 +6,7 @@ from pytest import approx
 from sdm_evaluator.core import (
     EvaluatorError,
     Kind,
+    Plan,
     Points,
     Raster,
     UncertaintySource,
@@ -110,7 +111,7 @@ def test_threshold_uncertainty_is_the_share_of_resampled_thresholds_passed(tmp_p
     labels = np.random.default_rng(0).random(30) < values[0, :30]
     path = write_raster(tmp_path / "map.tif", values)
     evaluation = evaluate(path, Points(np.arange(30) + 0.5, [0.5] * 30), labels)
-    resampling = resample(evaluation, 200)
+    resampling = resample(evaluation, Plan(200))
     result = map_uncertainty(
         UncertaintySource(Kind.THRESHOLD), tmp_path / "o.tif", evaluation, resampling
     )
@@ -150,6 +151,7 @@ def test_a_grid_that_differs_only_by_rounding_is_not_resampled(tmp_path, mapped)
         (Kind.DRAWS, [[[1]]], "at least two draws"),
         (Kind.BOUNDS, [[[1]]], "takes 2 raster band"),
         (Kind.BOUNDS, [[[0.8]], [[0.2]]], "are the two swapped"),
+        (Kind.THRESHOLD, [[[1]]], "say which kind"),
         (Kind.SD, [[[-0.1]]], "negative in 1 cell"),
         (Kind.LENGTH, [[[NAN]]], "No cell has a value in every raster"),
     ],

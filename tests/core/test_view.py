@@ -1,13 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pyproj
 import pytest
 
 from sdm_evaluator.core import Raster
 from sdm_evaluator.core.digits import km2_text, snapped, threshold_text
-from sdm_evaluator.core.plots import steps
+from sdm_evaluator.core.plots import simplified, steps
 from sdm_evaluator.core.raster.grid import Grid
-from sdm_evaluator.core.view import colour_by_ramp, sample_view, to_pixels
+from sdm_evaluator.core.view import colour_by_ramp, sample_view, sites_to_draw
 from support.files import write_raster
+from support.scores import evaluation_of
 
 
 @pytest.mark.usefixtures("each_driver")
@@ -26,10 +29,21 @@ def test_a_view_in_another_crs_shows_the_cell_under_each_pixel(tmp_path):
     assert np.mean(shown[drawn] == expected) > 0.97
 
 
-def test_crowded_sites_are_drawn_once():
-    view = Grid(10, 10, (0, 1, 0, 10, 0, -1), None)
-    x, y = np.array([[1, 9], [1.1, 9], [8, 2], [50, 2], [np.nan, 1]]).T
-    assert to_pixels(x, y, view, spacing=3) == [[1.1, 1], [8, 8]]
+def test_a_crowd_of_sites_is_thinned_in_proportion():
+    records = evaluation_of(np.ones(5000), np.zeros(45_000)).records
+    x, y = np.random.default_rng(0).uniform(0, 200, (2, 50_000))
+    view = Grid(100, 200, (0, 1, 0, 200, 0, -1), None)
+    shown, pixels, is_sample = sites_to_draw(replace(records, x=x, y=y), view)
+    assert (len(shown), is_sample) == (1000, True)
+    assert pixels[7] == pytest.approx([x[shown[7]], 200 - y[shown[7]]])
+    assert records.label[shown].mean() == pytest.approx(0.1, abs=0.01)
+
+
+def test_a_long_curve_keeps_its_extremes():
+    y = np.random.default_rng(0).normal(size=100_000)
+    x, kept = simplified(np.arange(y.size), y)
+    assert kept.size <= 6000
+    assert (kept.max(), kept.min(), x[-1], kept[-1]) == (y.max(), y.min(), y.size - 1, y[-1])
 
 
 def test_the_ramp_spans_zero_to_the_top_and_nodata_is_clear():

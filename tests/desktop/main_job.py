@@ -127,4 +127,9 @@ def run(iface, plugin_zip, data, folder):
     dock.load_example()
     settle(dock)
     report["example"] = shown_figures(dock)
+    for name in ("Thresholds", "How sure", "Plots", "Records", "Compare"):
+        driving.open_tab(dock, name)
+    click(dock.compare.compare)
+    settle(dock)
+    report["ranking"] = [cells[1][6] for cells in driving.table_rows(dock.compare.table)]
     return report

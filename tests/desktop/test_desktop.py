@@ -67,6 +67,7 @@ def test_unloading_leaves_nothing_behind(report):
 def test_the_toolbox_and_the_example_work_after_a_reload(report):
     assert report["toolbox"] == ["suitability: suitable at ≥ 0.34059215", "paletted"]
     assert report["example"]["AUC"] == "0.918"
+    assert report["ranking"] == list("13254")
 
 
 @pytest.mark.usefixtures("report")

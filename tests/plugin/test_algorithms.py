@@ -104,7 +104,7 @@ def test_an_overlooked_presence_field_is_pointed_out(tutorial):
     feedback = Feedback()
     results = run("evaluate", feedback, **{**tutorial, "PRESENCE_FIELD": ""})
     assert results["TP"] + results["FN"] == 800
-    assert "“present” seems to mark absences" in feedback.lines[0]
+    assert "“present” may mark absences" in "".join(feedback.lines)
 
 
 def test_absences_can_come_from_a_second_layer(tmp_path):
@@ -217,6 +217,10 @@ def test_cancelling_leaves_no_file(tutorial, tmp_path):
         ({"BINARY": "broken.tif/out.tif"}, "cannot be written in the folder"),
         ({"UNCERTAINTY": "binary.tif"}, "same file name"),
         ({"RESAMPLES": 0}, "needs resamples"),
+        ({"PROFILE": "tutorial/sites.csv"}, "is an input"),
+        ({"SITES": "tutorial/sites.csv"}, "would replace an input"),
+        ({"PRESENCE_FIELD": "", "RULE": 4}, "needs true absences"),
+        ({"BLOCK_KM": 9000}, "use smaller blocks"),
     ],
 )
 def test_bad_input_gets_one_sentence_and_leaves_no_file(tutorial, tmp_path, change, cause):
@@ -254,6 +258,7 @@ def test_an_unreadable_draw_is_not_left_out(tmp_path):
         ("evaluate", ["SUITABILITY", "VALIDATION"]),
         ("binarise", ["SUITABILITY", "THRESHOLD", "OUTPUT"]),
         ("uncertainty", ["DRAWS", "OUTPUT"]),
+        ("compare", ["MODELS", "VALIDATION"]),
     ],
 )
 def test_only_the_essentials_are_required_and_there_is_help(name, required):

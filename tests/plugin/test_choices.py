@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from sdm_evaluator.core import EvaluatorError, Goal, Kind
+from sdm_evaluator.core import EvaluatorError, Kind, Rule
 from sdm_evaluator.plugin.choices import KEY, SCOPE, Band, Choices, load_choices, save_choices
 
 # As format 1 stores them. This text must load in every later release: never edit it.
@@ -10,8 +10,11 @@ FORMAT_1 = """{"format": 1,
 "suitability": ["map", 2], "validation": "sites", "presence_field": "pa",
 "absences": "more", "as_background": true, "uncertainty_kind": "bounds", "draws": ["a", "b"],
 "uncertainty": ["low", 1], "upper": ["high", 3], "level": 90.0, "resamples": 500, "seed": 7,
-"goal": "be_sure", "required": 0.9, "fixed_threshold": 0.3405921459197998, "tolerance": 0.02,
-"show_rates": true, "show_sites": false, "show_preview": false, "output_folder": "maps"}"""
+"rule": "be_sure", "required": 0.9, "fixed_threshold": 0.3405921459197998, "tolerance": 0.02,
+"show_rates": true, "show_sites": false, "show_preview": false, "output_folder": "maps",
+"training": "fit", "training_km": 2.5, "leave_out_near_training": true, "by_blocks": true,
+"block_km": 50.0, "cluster_field": "transect", "percentile": 5.0, "cost_ratio": 4.0,
+"was_fixed_beforehand": true, "compared": ["map", "other"], "group_field": "country"}"""
 CHOICES = Choices(
     suitability=Band("map", 2),
     validation="sites",
@@ -25,7 +28,7 @@ CHOICES = Choices(
     level=90,
     resamples=500,
     seed=7,
-    goal=Goal.BE_SURE,
+    rule=Rule.BE_SURE,
     required=0.9,
     fixed_threshold=0.3405921459197998,
     tolerance=0.02,
@@ -33,6 +36,17 @@ CHOICES = Choices(
     show_sites=False,
     show_preview=False,
     output_folder="maps",
+    training="fit",
+    training_km=2.5,
+    leave_out_near_training=True,
+    by_blocks=True,
+    block_km=50,
+    cluster_field="transect",
+    percentile=5,
+    cost_ratio=4,
+    was_fixed_beforehand=True,
+    compared=("map", "other"),
+    group_field="country",
 )
 
 
@@ -55,7 +69,7 @@ def test_choices_survive_the_project_file(project, tmp_path):
     [
         (json.dumps({"format": 99}), "newer"),
         ("{", "damaged"),
-        ('{"format": 1, "goal": 3}', "damaged"),
+        ('{"format": 1, "rule": 3}', "damaged"),
     ],
 )
 def test_unreadable_choices_are_named(project, text, cause):

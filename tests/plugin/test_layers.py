@@ -16,7 +16,7 @@ from sdm_evaluator.core.feedback import no_progress
 from sdm_evaluator.plugin.crs import transform_in
 from sdm_evaluator.plugin.fields import presence_field_of
 from sdm_evaluator.plugin.rasters import REMOTE_SOURCE, raster_of
-from sdm_evaluator.plugin.validation import EvaluationRequest
+from sdm_evaluator.plugin.validation import Validation
 from sdm_evaluator.plugin.vectors import SiteReader
 from support.files import answer_key, reference, write_raster
 from support.layers import load, memory_layer
@@ -29,10 +29,7 @@ def evaluated(tmp_path, project):
     def run(sites, field="present", raster=None):
         raster = raster or load(write_raster(tmp_path / "map.tif", [[0.1, 0.4, 0.8]]))
         transform = transform_in(project.transformContext())
-        request = EvaluationRequest(
-            raster_of(raster), SiteReader(sites, field), None, False, transform
-        )
-        return request.run(no_progress, with_landscape=False)
+        return Validation(sites, field, transform).evaluate(raster_of(raster), no_progress, False)
 
     return run
 
@@ -125,6 +122,14 @@ def test_the_presence_field_is_found_when_absences_come_last():
         presence_field_of(memory_layer("Point", rows, fields=("id:integer", "Gulo:integer")))
         == "Gulo"
     )
+
+
+def test_a_field_named_for_absence_is_not_guessed_and_raises_doubt(evaluated):
+    rows = [("POINT(0.5 0.5)", 1), ("POINT(1.5 0.5)", 0)]
+    sites = memory_layer("Point", rows, fields=("absent:integer",))
+    assert presence_field_of(sites) is None
+    assert "“absent” may mark absences" in evaluated(sites, None).notices[0].text
+    assert "the result is reversed" in evaluated(sites, "absent").notices[0].text
 
 
 def test_lines_are_refused():

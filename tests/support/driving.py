@@ -93,6 +93,19 @@ def plot_point(view, x, y=0.3):
     return view.graph.mapFromScene(view.graph.getViewBox().mapViewToScene(QPointF(x, y)))
 
 
+def open_tab(dock, name):
+    bar = dock.tabs.tabBar()
+    index = [bar.tabText(at) for at in range(bar.count())].index(name)
+    QTest.mouseClick(bar, LEFT, pos=bar.tabRect(index).center())
+    pause(0.05)
+
+
+def table_rows(view):
+    model = view.grid.model()
+    places = range(model.columnCount())
+    return [[model.index(row, at).data() for at in places] for row in range(model.rowCount())]
+
+
 def shown_figures(dock):
     labels = {**dock.figures.values, **dock.figures.matrix}
     return {name: label.text() for name, label in labels.items()}

@@ -49,7 +49,7 @@ def messages(qgis_app):
 def dock(canvas, messages, no_uncaught_errors, tmp_path, project):
     project.setPresetHomePath(str(tmp_path))
     dock = Dock(canvas, messages.bar)
-    dock.resize(1070, 380)
+    dock.resize(1070, 410)
     dock.show()
     yield dock
     dock.shut_down()

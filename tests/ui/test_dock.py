@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from pytest import approx
-from qgis.core import QgsApplication, QgsCoordinateReferenceSystem, QgsRasterRange
+from qgis.core import QgsApplication, QgsCoordinateReferenceSystem, QgsRasterRange, QgsRectangle
 from qgis.PyQt.QtCore import QEvent, QPoint
 
 from sdm_evaluator.plugin.choices import KEY, SCOPE
-from sdm_evaluator.plugin.validation import EvaluationRequest
+from sdm_evaluator.plugin.validation import Validation
 from support.driving import (
     click,
     drag,
@@ -47,12 +47,12 @@ def held_evaluation(monkeypatch):
     """Keeps an evaluation running until it is cancelled."""
     started = threading.Event()
 
-    def run(self, progress, with_landscape):
+    def run(self, raster, progress, with_landscape):
         started.set()
         while not threading.Event().wait(0.005):
             progress(0.5)
 
-    return lambda: monkeypatch.setattr(EvaluationRequest, "run", run) or started
+    return lambda: monkeypatch.setattr(Validation, "evaluate", run) or started
 
 
 def test_with_no_layers_evaluate_says_what_to_choose(dock, messages):
@@ -80,6 +80,48 @@ def test_the_example_loads_once_and_its_reserves_validate_too(dock, project):
     click(dock.inputs.evaluate)
     settle(dock)
     assert dock.status.account.text().endswith("5 excluded (5 with an unknown label).")
+
+
+def test_one_models_uncertainty_is_not_shown_for_another(dock):
+    dock.load_example()
+    settle(dock)
+    pick(dock.inputs.suitability.layer, "Model 1: true surface (simulated)")
+    click(dock.inputs.evaluate)
+    settle(dock)
+    assert (dock.inputs.kind.currentText(), dock.map.title.text()) == (
+        "None",
+        "Threshold uncertainty",
+    )
+
+
+def test_a_map_being_written_is_finished_though_evaluate_is_clicked(dock, tutorial, project):
+    click(dock.bar.add_binary)
+    click(dock.inputs.evaluate)
+    settle(dock)
+    binary = layer_named(project, "≥ 0.34059215")
+    uncertainty = added_uncertainty(dock, project)
+    order = project.layerTreeRoot().layerOrder()
+    assert order.index(uncertainty) < order.index(binary) < order.index(tutorial["suitability"])
+    project.removeMapLayers([tutorial[name].id() for name in ("suitability", "interval_length")])
+    pause()
+    assert dock.inputs.suitability.layer.currentText() == "Choose a map…"
+
+
+def test_tiny_values_with_no_crs_keep_their_axis_and_their_preview(dock, canvas, tmp_path):
+    load(write_raster(tmp_path / "raw.tif", [[0, 0, 2e-4, 5e-4]], (0, 20, 0, 80, 0, -80), None))
+    memory_layer("Point", [(f"POINT({x} 5)", int(x > 40)) for x in (5, 25, 45, 65)])
+    canvas.setDestinationCrs(QgsCoordinateReferenceSystem("EPSG:3857"))
+    canvas.setExtent(QgsRectangle(0, 0, 80, 80))
+    pause()
+    click(dock.inputs.evaluate)
+    settle(dock)
+    click(dock.profile.rates)
+    pause(0.3)
+    axis = dock.profile.view.graph.getAxis("bottom")
+    assert axis.autoSIPrefixScale * axis.scale == 1
+    assert dock.width() == 1070
+    picture = dock.preview.overlay.picture.image
+    assert [picture.pixelColor(x, 150).alpha() > 0 for x in (100, 200)] == [False, True]
 
 
 def test_presence_only_withholds_kappa_and_says_background(dock, tutorial):
@@ -158,7 +200,7 @@ def test_the_binary_layer_is_named_styled_and_never_overwritten(dock, tutorial, 
     assert first.source() != second.source()
     assert [each.label for each in first.renderer().classes()] == ["Suitable", "Unsuitable"]
     rule = raster_info(first.source())["metadata"][""]["SDM_RULE"]
-    assert rule == "Miss few presences (sensitivity of at least 0.95)"
+    assert rule == "Miss few presences (sensitivity ≥ 0.95)"
     assert dock.analysis.evaluation is not None
 
 
@@ -180,6 +222,7 @@ def test_a_layers_name_stays_text_and_stays_in_the_folder(
 def test_an_unwritable_folder_is_named_and_nothing_is_added(dock, tutorial, project, messages):
     click(dock.inputs.options)
     dock.options.folder.setFilePath(tutorial["sites"].source())
+    click(dock.inputs.options)
     click(dock.bar.add_binary)
     settle(dock)
     assert "cannot be written in the folder" in messages[0]

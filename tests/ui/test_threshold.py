@@ -38,7 +38,9 @@ def tinted(dock):
 
 def test_the_defaults_give_the_tutorials_figures(dock, tutorial):
     km2 = binarise(tutorial["suitability"].source(), 0.34059215).km2
-    assert shown_figures(dock) == {
+    figures = shown_figures(dock)
+    assert 0.58 < float(figures.pop("TSS on new sites")) < 0.63
+    assert figures == {
         **{"AUC": "0.897", "Max TSS": "0.636", "t*": "0.34059215", "TSS": "0.636"},
         **{"Kappa": "0.536", "Sensitivity": "0.776", "Specificity": "0.860"},
         **{"tp": "104", "fp": "93", "fn": "30", "tn": "573", "Suitable": f"{km2:,.0f} km²"},
@@ -96,8 +98,8 @@ def test_hovering_reads_the_curve_out(dock):
 def test_each_goal_sets_its_threshold(dock):
     pick(dock.bar.goal, "Miss few presences")
     assert shown_figures(dock)["tp"] == "128"
-    type_in(dock.bar.required, "1")
-    QTest.keyClick(dock.bar.required, Qt.Key.Key_Return)
+    type_in(dock.bar.settings["required"], "1")
+    QTest.keyClick(dock.bar.settings["required"], Qt.Key.Key_Return)
     assert shown_figures(dock)["fn"] == "0"
     pick(dock.bar.goal, "Be sure where it is")
     assert shown_figures(dock)["fp"] == "0"

@@ -1,0 +1,186 @@
+"""The Thresholds, How sure, Plots and Compare tabs."""
+
+import threading
+
+import pytest
+from qgis.PyQt.QtTest import QTest
+from qgis.PyQt.QtWidgets import QApplication, QFileDialog
+
+from sdm_evaluator.core import resample
+from support.driving import (
+    LEFT,
+    click,
+    drag,
+    open_tab,
+    pause,
+    pick,
+    plot_point,
+    settle,
+    shown_figures,
+    table_rows,
+    type_in,
+    wait_until,
+)
+
+
+@pytest.fixture
+def example(dock):
+    dock.load_example()
+    settle(dock)
+
+
+def click_row(view, text):
+    row = next(at for at, cells in enumerate(table_rows(view)) if text in " ".join(cells))
+    index = view.grid.model().index(row, 0)
+    view.grid.scrollTo(index)
+    QTest.mouseClick(view.grid.viewport(), LEFT, pos=view.grid.visualRect(index).center())
+
+
+def mark_names(view):
+    return [mark.name for mark in view.plot.marks]
+
+
+def test_the_profile_does_not_wait_for_the_resampling(dock, tutorial, monkeypatch):
+    go_on = threading.Event()
+    monkeypatch.setattr(
+        "sdm_evaluator.plugin.analysis.resample", lambda *a: go_on.wait(30) and resample(*a)
+    )
+    click(dock.inputs.evaluate)
+    wait_until(lambda: dock.analysis.evaluation is not None)
+    assert "TSS" in mark_names(dock.profile.view)
+    assert "95% band" not in mark_names(dock.profile.view)
+    go_on.set()
+    settle(dock)
+    assert {"95% band", "Chance"} <= set(mark_names(dock.profile.view))
+    assert dock.reading.toPlainText().startswith("This map is accurate")
+
+
+def test_clicking_a_rule_applies_it(dock, tutorial):
+    open_tab(dock, "Thresholds")
+    click_row(dock.thresholds.table, "The habitual 0.5")
+    assert (dock.bar.goal.currentText(), shown_figures(dock)["TSS"]) == (
+        "The habitual 0.5",
+        "0.374",
+    )
+    assert "omission is the larger error" in dock.reading.toPlainText()
+    click_row(dock.thresholds.table, "Least cost")
+    assert dock.bar.settings["cost_ratio"].isVisible()
+
+
+def test_a_rule_that_needs_absences_gives_way_when_there_are_none(dock, tutorial):
+    open_tab(dock, "Thresholds")
+    click_row(dock.thresholds.table, "Maximum kappa")
+    pick(dock.inputs.field, "Presence only")
+    click(dock.inputs.evaluate)
+    settle(dock)
+    click_row(dock.thresholds.table, "Maximum kappa")
+    assert dock.bar.goal.currentText() == "Balanced"
+
+
+def test_only_a_threshold_fixed_beforehand_is_tested(dock, tutorial):
+    def row(name):
+        return next(cells[1:3] for cells in table_rows(dock.sureness.table) if cells[0] == name)
+
+    open_tab(dock, "How sure")
+    assert row("AUC") == ["0.897", "0.871 to 0.923"]
+    assert not dock.sureness.beforehand.isEnabled()
+    type_in(dock.bar.threshold, "0.5")
+    assert (row("TSS"), shown_figures(dock)["TSS on new sites"]) == (["0.374", ""], "–")
+    click(dock.sureness.beforehand)
+    assert (row("TSS"), shown_figures(dock)["TSS on new sites"]) == (
+        ["0.374", "0.294 to 0.460"],
+        "0.374",
+    )
+    type_in(dock.bar.threshold, "0.4")
+    assert row("TSS")[1] == ""
+
+
+def test_blocks_widen_the_interval(dock, example):
+    before = dock.analysis.resampling.max_tss_interval
+    click(dock.inputs.options)
+    click(dock.options.by_blocks)
+    settle(dock)
+    assert dock.analysis.resampling.max_tss_interval[0] < before[0] - 0.05
+
+
+def test_training_records_are_checked_and_can_be_left_out(dock, example, messages):
+    click(dock.inputs.options)
+    pick(dock.options.training, "Reserves (simulated)")
+    click(dock.inputs.evaluate)
+    settle(dock)
+    assert messages[-1].startswith("Within 5 km of a training record")
+    click(dock.inputs.options)
+    click(dock.options.leave_out)
+    click(dock.inputs.evaluate)
+    settle(dock)
+    assert "near a training record" in dock.status.account.text()
+
+
+def test_every_plot_draws_and_their_lines_move_the_threshold(dock, tutorial):
+    open_tab(dock, "Plots")
+    left, right = dock.plots.left, dock.plots.right
+    before = left.view.plot.marks[-1].y
+    drag(
+        right.view.graph.viewport(),
+        plot_point(right.view, 0.3406, 10),
+        plot_point(right.view, 0.1, 10),
+    )
+    assert left.view.plot.marks[-1].y > before
+    labels = set()
+    for number in range(left.choice.count()):
+        pick(left.choice, left.choice.itemText(number))
+        labels.add(left.view.plot.y_label)
+    assert labels == {"Sensitivity", "% of the class", "Share correct", "Million km²", "TSS"}
+
+
+def test_a_table_copies_and_saves_but_never_over_a_layer(dock, tutorial, tmp_path, messages):
+    def save_as(path):
+        click(dock.thresholds.table.save)
+        dialog = dock.findChild(QFileDialog)
+        dialog.fileSelected.emit(str(path))
+        dialog.close()
+        settle(dock)
+
+    open_tab(dock, "Thresholds")
+    click(dock.thresholds.table.copy)
+    assert (
+        QApplication.clipboard()
+        .text()
+        .splitlines()[1]
+        .startswith("Balanced (maximum TSS)\t0.34059215\t")
+    )
+    save_as(tmp_path / "rules.csv")
+    assert "Balanced (maximum TSS),0.34059215," in (tmp_path / "rules.csv").read_text()
+    save_as(tutorial["sites"].source())
+    assert "is a layer of this project" in messages[-1]
+
+
+def test_the_sampled_sites_become_a_layer(dock, tutorial, project):
+    dock.bar.export.menu().actions()[0].trigger()
+    settle(dock)
+    (layer,) = project.mapLayersByName("suitability: sites at ≥ 0.34059215")
+    outcomes = [feature["outcome"] for feature in layer.getFeatures()]
+    assert (len(outcomes), outcomes.count("false negative")) == (800, 30)
+
+
+def test_compare_ranks_groups_and_maps_agreement(dock, example, project):
+    page = dock.compare
+    open_tab(dock, "Compare")
+    click(page.compare)
+    settle(dock)
+    assert [cells[1][:7] for cells in table_rows(page.table)] == [f"Model {n}" for n in "13254"]
+    assert "4 of 5 maps" in dock.reading.toPlainText()
+    click(page.agreement)
+    settle(dock)
+    (layer,) = project.mapLayersByName("Agreement: how many of 4 models predict presence")
+    assert layer.renderer().classes()[0].label == "4 of 4"
+    pick(page.group, "region")
+    assert not page.results.isVisible()
+    click(page.compare)
+    settle(dock)
+    click_row(page.table, "Model 5")
+    assert mark_names(page.view)[:2] == ["North", "South"]
+    assert page.view.plot.marks[0].y.max() < 0.7
+    project.removeMapLayers([project.mapLayersByName("Model 2: slight noise (simulated)")[0].id()])
+    pause()
+    assert not page.results.isVisible()
