@@ -1,33 +1,41 @@
 """The GIS-agnostic core. The names exported here are its public API; see docs/python-api.md."""
 
-from .agreement import map_agreement
 from .binary import SuitableArea, binarise
-from .clusters import Blocks, ByField
-from .comparison import Comparison, compare
-from .confusion import Confusion
-from .counts import Counts
-from .evaluation import Evaluation
+from .comparison.agreement import map_agreement
+from .comparison.models import Comparison, compare
 from .feedback import Cancelled, EvaluatorError, Notice
-from .geometry import Points, Polygons
-from .intervals import Kind, UncertaintySource
+from .protection.check import AreaCheck, check_areas
+from .protection.gap import Gap, Named, Network
+from .protection.unprotected import map_unprotected
 from .raster.source import Raster, all_bands
-from .records import Fate, Outcome
-from .resampling import Plan, Resampling, resample
-from .rules import Criterion, Cut, Rule
-from .sampling import PolygonScores, score_polygons
-from .summaries import profile_table, rules_table
-from .training import Training
-from .uncertainty import UncertaintyMap, map_uncertainty
-from .validation import evaluate
-from .verdict import reading
+from .sampling.zonal import Method, PolygonScores, Scoring, score_polygons
+from .sites.geometry import Points, Polygons
+from .sites.records import Fate, Outcome
+from .sites.training import Training
+from .skill.confusion import Confusion
+from .skill.counts import Counts
+from .skill.evaluation import Evaluation
+from .skill.rules import Criterion, Cut, Rule
+from .skill.validation import evaluate
+from .sureness.clusters import Blocks, ByField
+from .sureness.resampling import Plan, Resampling, resample
+from .sureness.verdict import reading
+from .survey.plan import Survey, SurveyDesign, SurveyGoal, plan_survey
+from .uncertainty.confidence import Confidence, map_confidence
+from .uncertainty.draws import Summary
+from .uncertainty.maps import UncertaintyMap, map_draws, map_uncertainty
+from .uncertainty.sources import Kind, UncertaintySource
 from .version import VERSION
+from .views.summaries import profile_table, rules_table
 
 __all__ = [
     "VERSION",
+    "AreaCheck",
     "Blocks",
     "ByField",
     "Cancelled",
     "Comparison",
+    "Confidence",
     "Confusion",
     "Counts",
     "Criterion",
@@ -35,7 +43,11 @@ __all__ = [
     "Evaluation",
     "EvaluatorError",
     "Fate",
+    "Gap",
     "Kind",
+    "Method",
+    "Named",
+    "Network",
     "Notice",
     "Outcome",
     "Plan",
@@ -45,16 +57,26 @@ __all__ = [
     "Raster",
     "Resampling",
     "Rule",
+    "Scoring",
     "SuitableArea",
+    "Summary",
+    "Survey",
+    "SurveyDesign",
+    "SurveyGoal",
     "Training",
     "UncertaintyMap",
     "UncertaintySource",
     "all_bands",
     "binarise",
+    "check_areas",
     "compare",
     "evaluate",
     "map_agreement",
+    "map_confidence",
+    "map_draws",
     "map_uncertainty",
+    "map_unprotected",
+    "plan_survey",
     "profile_table",
     "reading",
     "resample",

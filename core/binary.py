@@ -18,7 +18,7 @@ from .raster.driver import Output
 from .raster.grid import Window
 from .raster.output import check_destinations, new_geotiff, source_tags
 from .raster.source import RasterLike, Reader, as_raster
-from .rules import Cut
+from .skill.rules import Cut
 
 UNSUITABLE, SUITABLE, NODATA = 0, 1, 255
 AREA_UNKNOWN = Notice(

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from .digits import snapped
 
 USUAL_TOPS = (1.0, 100.0, 1000.0)
@@ -15,6 +17,16 @@ LARGEST_RATIO = 20
 class Scale(NamedTuple):
     minimum: float
     maximum: float
+
+    @classmethod
+    def of(cls, values: np.ndarray) -> Scale:
+        """NaN if there are none."""
+        return cls(
+            float(np.fmin.reduce(values, axis=None)), float(np.fmax.reduce(values, axis=None))
+        )
+
+    def joined(self, other: Scale) -> Scale:
+        return Scale.of(np.array([self, other]))
 
     @property
     def top(self) -> float | None:
@@ -50,3 +62,6 @@ class Scale(NamedTuple):
     def stepped(self, value: float, steps: int) -> float:
         """`value` moved by steps of about a hundredth of the axis."""
         return snapped(value, self.span, parts=100, steps=steps)
+
+
+NO_VALUES = Scale(math.nan, math.nan)

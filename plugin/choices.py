@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 from qgis.core import QgsProject
 
 from ..core import Criterion, EvaluatorError, Kind, Rule
-from ..core.counts import DEFAULT_TOLERANCE
-from ..core.intervals import DEFAULT_LEVEL
-from ..core.resampling import DEFAULT_RESAMPLES, DEFAULT_SEED
-from ..core.rules import BALANCED
-from ..core.training import DEFAULT_KM
+from ..core.sites.training import DEFAULT_KM
+from ..core.skill.counts import DEFAULT_TOLERANCE
+from ..core.skill.rules import BALANCED
+from ..core.sureness.resampling import DEFAULT_RESAMPLES, DEFAULT_SEED
+from ..core.uncertainty.sources import DEFAULT_LEVEL
 
 FORMAT = 1
 SCOPE, KEY = "sdm_evaluator", "choices"

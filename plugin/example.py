@@ -14,8 +14,8 @@ from qgis.core import (
 )
 
 from ..core import Kind, colours
-from ..core.example import DRAWN_MODEL, NOTE, write_example
-from ..core.simulation import MODEL_NAMES
+from ..core.example.files import DRAWN_MODEL, NOTE, write_example
+from ..core.example.simulation import MODEL_NAMES
 from .choices import Band
 from .styles import style_points, style_ramp
 

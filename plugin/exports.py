@@ -8,8 +8,8 @@ from qgis.core import QgsMapLayer, QgsVectorLayer
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from ..core import SuitableArea, binarise, map_agreement
-from ..core.agreement import AgreementMap
-from ..core.tables import Table
+from ..core.comparison.agreement import AgreementMap
+from ..core.views.tables import Table
 from . import outputs, site_layer
 from .analysis import Analysis
 from .areas import Areas

@@ -5,7 +5,12 @@ from __future__ import annotations
 from qgis.core import NULL, QgsFeatureRequest, QgsFeatureSource
 
 from ..core import Notice
-from ..core.labels import could_hold_presence, guess_presence_field, names_absence, yes_or_no_fields
+from ..core.sites.labels import (
+    could_hold_presence,
+    guess_presence_field,
+    names_absence,
+    yes_or_no_fields,
+)
 
 DOUBTFUL_FIELD = "doubtful-field"
 FEATURES_TO_SCREEN = 200

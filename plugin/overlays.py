@@ -14,7 +14,7 @@ from qgis.PyQt.QtGui import QImage, QPainter, QTransform
 
 from ..core import Cancelled, Raster
 from ..core.raster.grid import Grid
-from ..core.view import sample_view
+from ..core.views.screen import sample_view
 from .crs import crs_text
 from .tasks import explain
 

@@ -7,8 +7,8 @@ from typing import Any
 from qgis.core import QgsProject
 
 from ..core import Blocks, ByField, EvaluatorError, Kind, Plan, Raster, UncertaintySource
-from ..core.intervals import BANDS_NEEDED
-from ..core.resampling import DEFAULT_RESAMPLES
+from ..core.sureness.resampling import DEFAULT_RESAMPLES
+from ..core.uncertainty.sources import BANDS_NEEDED
 from .choices import Band, Choices
 from .crs import transform_in
 from .rasters import bands_of, raster_of

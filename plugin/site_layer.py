@@ -21,7 +21,7 @@ from qgis.PyQt import sip
 from ..core import Evaluation, EvaluatorError, Outcome, colours
 from ..core.feedback import Progress
 from ..core.raster.output import whole_file
-from ..core.site_rows import OUTCOME_NAMES, site_rows
+from ..core.views.site_rows import OUTCOME_NAMES, site_rows
 from .crs import qgis_crs
 from .outputs import map_name
 from .styles import style_points

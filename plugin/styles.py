@@ -24,7 +24,7 @@ from qgis.PyQt.QtGui import QColor
 from ..core import Kind, colours
 from ..core.binary import SUITABLE, UNSUITABLE
 from ..core.digits import rounded_text
-from ..core.view import colour_by_ramp
+from ..core.views.screen import colour_by_ramp
 
 
 def style_binary(layer: QgsRasterLayer) -> None:

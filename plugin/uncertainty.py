@@ -22,8 +22,8 @@ from ..core import (
     map_uncertainty,
 )
 from ..core.feedback import Progress
-from ..core.intervals import share_passed
 from ..core.raster.output import copy_geotiff
+from ..core.uncertainty.sources import share_passed
 from .analysis import Analysis
 from .requests import uncertainty_layer_ids, uncertainty_source
 from .tasks import Worker
@@ -108,11 +108,13 @@ class Uncertainty(QObject):
         source = UncertaintySource(Kind.THRESHOLD)
         self.shown = ShownUncertainty(
             source.kind,
-            source.title,
+            source.title_of(),
             1.0,
             evaluation.raster,
             lambda values: share_passed(values, resampling.thresholds),
-            lambda path, progress: map_uncertainty(source, path, evaluation, resampling, progress),
+            lambda path, progress: map_uncertainty(
+                source, path, evaluation, resampling, progress=progress
+            ),
         )
         self.changed.emit()
 
@@ -120,7 +122,7 @@ class Uncertainty(QObject):
         self.shown = ShownUncertainty(
             result.kind,
             result.title,
-            result.maximum,
+            result.scale.maximum,
             Raster(result.path, name=result.title),
             lambda values: values,
             lambda path, _: copy_geotiff(result.path, path),

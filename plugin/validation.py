@@ -11,7 +11,7 @@ from qgis.core import QgsFeatureSource
 from ..core import Comparison, Evaluation, Notice, Plan, Raster, Training, compare, evaluate
 from ..core.feedback import Progress, stage
 from ..core.raster.crs import Transform
-from ..core.training import DEFAULT_KM
+from ..core.sites.training import DEFAULT_KM
 from .fields import doubts_about
 from .vectors import SiteReader
 

@@ -23,9 +23,9 @@ from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime
 from ..core import EvaluatorError, Notice, Points, Polygons
 from ..core.digits import counted, parse_number
 from ..core.feedback import Progress
-from ..core.geometry import Sites
-from ..core.labels import guess_coordinate_fields
 from ..core.raster.crs import LONLAT
+from ..core.sites.geometry import Sites
+from ..core.sites.labels import guess_coordinate_fields
 from .crs import crs_text
 
 FEATURES_PER_REPORT = 2000

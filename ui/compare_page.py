@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from qgis.PyQt.QtWidgets import QComboBox, QPushButton, QWidget
 
-from ..core import comparison_views as views
+from ..core.comparison import views
 from ..plugin.analysis import Analysis
 from ..plugin.catalogue import Catalogue
 from ..plugin.comparing import Comparing

@@ -6,7 +6,7 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QComboBox, QPushButton, QToolButton, QWidget
 
 from ..core import Kind
-from ..core.intervals import KIND_NAMES
+from ..core.uncertainty.sources import KIND_NAMES
 from ..plugin.analysis import Analysis
 from ..plugin.catalogue import Catalogue
 from .pickers import BandPicker, FieldPicker, LayerPicker, LayersPicker

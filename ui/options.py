@@ -5,7 +5,7 @@ from __future__ import annotations
 from qgis.gui import QgsFileWidget
 from qgis.PyQt.QtWidgets import QFormLayout, QGroupBox, QWidget
 
-from ..core.resampling import LARGEST_SEED, MOST_RESAMPLES
+from ..core.sureness.resampling import LARGEST_SEED, MOST_RESAMPLES
 from ..plugin.analysis import Analysis
 from ..plugin.catalogue import Catalogue
 from .bindings import bind, check_box, spin_box

@@ -9,7 +9,7 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QColor, QPalette, QPen
 from qgis.PyQt.QtWidgets import QGraphicsItem, QGraphicsPathItem, QWidget
 
-from ..core.plots import Curve, Level, Mark, Marker, Plot, Ribbon, Stretch
+from ..core.views.plots import Curve, Dots, Level, Mark, Marker, Plot, Ribbon, Stretch
 from .graphing import pg
 from .widgets import Key, column
 
@@ -86,7 +86,7 @@ class PlotView(QWidget):
         return colour
 
     def _key_entry(self, mark: Mark) -> str:
-        glyph = "●" if isinstance(mark, Marker) else "█"
+        glyph = "●" if isinstance(mark, (Marker, Dots)) else "█"
         name = mark.name
         if isinstance(mark, (Curve, Level)):
             glyph = KEY_GLYPHS[mark.dash]
@@ -117,7 +117,9 @@ def _item(mark: Mark, colour: QColor) -> QGraphicsItem:
         )
         item.setZValue(20)
         return item
-    if isinstance(mark, Ribbon):
+    if isinstance(mark, Dots):
+        item = pg.ScatterPlotItem(mark.x, mark.y, size=3, brush=colour, pen=None)
+    elif isinstance(mark, Ribbon):
         item = QGraphicsPathItem(pg.arrayToQPath(mark.x, mark.y))
         item.setBrush(colour)
         item.setPen(QPen(Qt.PenStyle.NoPen))

@@ -6,8 +6,9 @@ from typing import Callable
 
 from qgis.PyQt.QtWidgets import QComboBox, QWidget
 
-from ..core import Evaluation, diagnostics
-from ..core.plots import Plot
+from ..core import Evaluation
+from ..core.views import diagnostics
+from ..core.views.plots import Plot
 from ..plugin.analysis import Analysis
 from .page import Page
 from .threshold_plot import ThresholdPlot

@@ -9,7 +9,7 @@ from qgis.PyQt.QtCore import QObject
 
 from ..core import colours
 from ..core.binary import SUITABLE, classify
-from ..core.view import colour_by_class
+from ..core.views.screen import colour_by_class
 from ..plugin.analysis import Analysis
 from ..plugin.overlays import RasterOverlay
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..core.profile import profile_plot
+from ..core.views.profile import profile_plot
 from ..plugin.analysis import Analysis
 from .bindings import check_box
 from .page import Page

@@ -5,7 +5,7 @@ from __future__ import annotations
 from qgis.PyQt.QtWidgets import QFrame, QPlainTextEdit
 
 from ..core import reading
-from ..core.comparison_views import comparison_summary
+from ..core.comparison.views import comparison_summary
 from ..plugin.analysis import Analysis
 from ..plugin.comparing import Comparing
 

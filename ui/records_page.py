@@ -7,8 +7,8 @@ import html
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QTextBrowser, QWidget
 
-from ..core.summaries import records_table
-from ..core.verdict import reading_of_t_star
+from ..core.sureness.verdict import reading_of_t_star
+from ..core.views.summaries import records_table
 from ..plugin.analysis import Analysis
 from ..plugin.exports import Exports
 from ..plugin.uncertainty import Uncertainty

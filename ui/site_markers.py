@@ -9,8 +9,8 @@ from qgis.PyQt.QtCore import QPointF, QRectF, QSize, Qt
 from qgis.PyQt.QtGui import QColor, QImage, QPainter, QPen
 
 from ..core import Outcome, colours
-from ..core.records import Records
-from ..core.view import sites_to_draw
+from ..core.sites.records import Records
+from ..core.views.screen import sites_to_draw
 from ..plugin.overlays import Picture, view_of
 
 SIDE = 10

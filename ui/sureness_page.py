@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..core.summaries import statistics_table
+from ..core.views.summaries import statistics_table
 from ..plugin.analysis import Analysis
 from ..plugin.exports import Exports
 from .bindings import check_box

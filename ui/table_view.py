@@ -17,7 +17,7 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ..core.tables import Cell, Table
+from ..core.views.tables import Cell, Table
 from ..plugin.exports import Exports
 from .widgets import bold, clipping, column, plain_label, row
 

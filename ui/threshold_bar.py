@@ -8,8 +8,8 @@ from qgis.PyQt.QtWidgets import QAbstractSpinBox, QComboBox, QLabel, QMenu, QPus
 
 from ..core import Rule, profile_table
 from ..core.digits import parse_number
-from ..core.rules import GOALS, RULE_TEXTS
-from ..core.summaries import OWN_THRESHOLD
+from ..core.skill.rules import GOALS, RULE_TEXTS
+from ..core.views.summaries import OWN_THRESHOLD
 from ..plugin.analysis import Analysis
 from ..plugin.exports import Exports
 from ..plugin.uncertainty import Uncertainty

@@ -6,8 +6,8 @@ from qgis.PyQt.QtCore import QEvent, QPointF, Qt
 from qgis.PyQt.QtGui import QPalette
 from qgis.PyQt.QtWidgets import QWidget
 
-from ..core.plots import Plot
-from ..core.profile import read_out
+from ..core.views.plots import Plot
+from ..core.views.profile import read_out
 from ..plugin.analysis import Analysis
 from .graphing import pg
 from .plot_view import PlotView

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..core import Rule, rules_table
-from ..core.rules import RULE_TEXTS
+from ..core.skill.rules import RULE_TEXTS
 from ..plugin.analysis import Analysis
 from ..plugin.exports import Exports
 from .page import Page

@@ -11,7 +11,7 @@ from qgis.PyQt.QtXml import QDomDocument
 
 from ..core import Outcome
 from ..core.digits import cell_text
-from ..core.view import colour_by_ramp
+from ..core.views.screen import colour_by_ramp
 from ..plugin.analysis import Analysis
 from ..plugin.crs import qgis_crs
 from ..plugin.overlays import Picture, RasterOverlay, extent_of

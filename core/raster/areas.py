@@ -35,12 +35,18 @@ class CellAreas:
         lower = blend(self._km2[below, left], self._km2[below, right], across)
         return blend(upper, lower, down)
 
-    def total(self, window: Window, selected: np.ndarray) -> float:
-        """The area of a window's selected cells."""
+    def of(self, window: Window) -> np.ndarray:
+        """The areas of a window's cells: a single column if they do not vary along a row."""
         by_row = spread(self._km2, self._rows, window.row + np.arange(window.height), axis=0)
         if self._cols.size == 1:
-            return float(np.sum(by_row[:, 0] * selected.sum(axis=1, dtype=np.uint32)))
-        km2 = spread(by_row, self._cols, window.col + np.arange(window.width), axis=1)
+            return by_row
+        return spread(by_row, self._cols, window.col + np.arange(window.width), axis=1)
+
+    def total(self, window: Window, selected: np.ndarray) -> float:
+        """The area of a window's selected cells."""
+        km2 = self.of(window)
+        if km2.shape[1] == 1:
+            return float(np.sum(km2[:, 0] * selected.sum(axis=1, dtype=np.uint32)))
         return float(np.sum(km2, where=selected))
 
 
@@ -59,6 +65,15 @@ def cell_areas(grid: Grid) -> CellAreas | None:
         if known.any():
             line[~known] = np.interp(np.flatnonzero(~known), np.flatnonzero(known), line[known])
     return CellAreas(rows, cols, km2)
+
+
+def km2_from_equator(lat: np.ndarray) -> np.ndarray:
+    """The area between the equator and each latitude, per degree of longitude."""
+    eccentricity, sine = np.sqrt(ECCENTRICITY_SQUARED), np.sin(np.radians(lat))
+    terms = (
+        sine / (1 - ECCENTRICITY_SQUARED * sine**2) + np.arctanh(eccentricity * sine) / eccentricity
+    )
+    return np.radians(SEMI_MAJOR_KM**2 * (1 - ECCENTRICITY_SQUARED) / 2 * terms)
 
 
 def _probe(grid: Grid, crs: str) -> np.ndarray:

@@ -52,6 +52,11 @@ class Grid:
         inside = (col >= 0) & (col < self.width) & (row >= 0) & (row < self.height)
         return inside, row[inside].astype(np.int64), col[inside].astype(np.int64)
 
+    def subdivided(self, parts: int) -> Grid:
+        x0, x_per_col, x_per_row, y0, y_per_col, y_per_row = self.transform
+        steps = (x0, x_per_col / parts, x_per_row / parts, y0, y_per_col / parts, y_per_row / parts)
+        return Grid(self.width * parts, self.height * parts, steps, self.crs)
+
     def corners(self) -> tuple[np.ndarray, np.ndarray]:
         return self.to_map(np.array([0, self.width] * 2), np.repeat([0, self.height], 2))
 

@@ -8,6 +8,7 @@ import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Callable
 
 import numpy as np
 
@@ -23,6 +24,19 @@ METADATA_FORMAT = 1
 CRS_SIDECAR = ".aux.xml"
 # Left beside a new file, an old one's statistics and overviews would be shown as its own.
 SIDECARS = (CRS_SIDECAR, ".ovr", ".msk")
+
+
+class MapWriter:
+    """A job that writes one band, made from each window by `to_map`."""
+
+    def __init__(self, to_map: Callable[[Window, np.ndarray], np.ndarray], file: Output) -> None:
+        self._to_map, self._file = to_map, file
+
+    def visit(self, window: Window, values: np.ndarray) -> np.ndarray:
+        return self._to_map(window, values)
+
+    def collect(self, window: Window, result: np.ndarray) -> None:
+        self._file.write(window, result[np.newaxis])
 
 
 @contextmanager

@@ -35,6 +35,7 @@ class Stack:
         unwarped = (each.header for each in self._readers if not each.is_resampled)
         heaviest = max(unwarped, key=lambda header: len(header.bands))
         self.window_shape = window_shape(self.grid, heaviest.block_shape, self.bands)
+        self.first_dtype = first.dtype
         self._count = len(rasters)
         self._dtype = np.result_type(*{each.dtype for each in self._readers})
 

@@ -3,7 +3,7 @@ from __future__ import annotations
 from qgis.core import QgsProcessingParameterDefinition
 
 from ...core import map_agreement
-from ...core.comparison_views import (
+from ...core.comparison.views import (
     comparison_summary,
     differences_table,
     ranking_table,

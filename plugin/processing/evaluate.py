@@ -10,9 +10,9 @@ from qgis.core import (
 )
 
 from ...core import Kind
-from ...core.counts import DEFAULT_TOLERANCE
-from ...core.intervals import KIND_NAMES
-from ...core.rules import BALANCED, RULE_TEXTS, Rule
+from ...core.skill.counts import DEFAULT_TOLERANCE
+from ...core.skill.rules import BALANCED, RULE_TEXTS, Rule
+from ...core.uncertainty.sources import KIND_NAMES
 from . import parameters
 from .arguments import Arguments
 from .base import Algorithm, Work

@@ -22,8 +22,8 @@ from ...core import (
 )
 from ...core.feedback import no_progress, stage
 from ...core.raster.output import is_among
-from ...core.rules import NEED_SCALE
-from ...core.verdict import reading_of_t_star
+from ...core.skill.rules import NEED_SCALE
+from ...core.sureness.verdict import reading_of_t_star
 from .. import site_layer
 from ..outputs import uncertainty_name
 from .arguments import Arguments
@@ -98,7 +98,7 @@ class EvaluateJob:
         raster = evaluation.raster
         if self._source and "UNCERTAINTY" in outputs:
             path, progress = outputs["UNCERTAINTY"], stage(run.progress, 0.6, 0.8)
-            result = map_uncertainty(self._source, path, evaluation, resampling, progress)
+            result = map_uncertainty(self._source, path, evaluation, resampling, progress=progress)
             present_uncertainty(run, path, uncertainty_name(raster, result.title), result)
         if "BINARY" in outputs:
             area = binarise(raster, cut, outputs["BINARY"], stage(run.progress, 0.8, 1))

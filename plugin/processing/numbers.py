@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...core import Evaluation, Resampling
-from ...core.summaries import MEANINGS
+from ...core.views.summaries import MEANINGS
 from .base import Results
 
 EVALUATION_NUMBERS = {

@@ -17,7 +17,7 @@ from qgis.core import (
     QgsProcessingParameterRasterLayer,
 )
 
-from ...core.intervals import DEFAULT_LEVEL
+from ...core.uncertainty.sources import DEFAULT_LEVEL
 
 Parameter = TypeVar("Parameter", bound=QgsProcessingParameterDefinition)
 

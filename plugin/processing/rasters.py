@@ -18,4 +18,6 @@ def present_binary(run: Run, path: str, raster: Raster, area: SuitableArea) -> R
 
 def present_uncertainty(run: Run, path: str, name: str, result: UncertaintyMap) -> None:
     run.warn(result.notices)
-    run.present(path, name, lambda layer: style_uncertainty(layer, result.kind, result.maximum))
+    run.present(
+        path, name, lambda layer: style_uncertainty(layer, result.kind, result.scale.maximum)
+    )

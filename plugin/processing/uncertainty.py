@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from qgis.core import QgsProcessingParameterDefinition, QgsProcessingParameterRasterDestination
 
-from ...core import Kind, UncertaintySource, map_uncertainty
+from ...core import Kind, Summary, UncertaintySource, map_draws
 from . import parameters
 from .arguments import Arguments
 from .base import Algorithm, Results, Run, Work
@@ -34,7 +34,7 @@ class Uncertainty(Algorithm):
 
         def work(run: Run) -> Results:
             path = run.output("OUTPUT")
-            result = map_uncertainty(source, path, progress=run.progress)
+            result = map_draws(source, {Summary.LENGTH: path}, run.progress)[Summary.LENGTH]
             present_uncertainty(run, path, result.title, result)
             return {"OUTPUT": path}
 

@@ -8,8 +8,13 @@ from qgis.core import (
 )
 
 from ...core import Blocks, ByField, Plan
-from ...core.resampling import DEFAULT_RESAMPLES, DEFAULT_SEED, LARGEST_SEED, MOST_RESAMPLES
-from ...core.training import DEFAULT_KM
+from ...core.sites.training import DEFAULT_KM
+from ...core.sureness.resampling import (
+    DEFAULT_RESAMPLES,
+    DEFAULT_SEED,
+    LARGEST_SEED,
+    MOST_RESAMPLES,
+)
 from ..validation import Validation
 from .arguments import Arguments
 from .parameters import advanced, field, number, sites

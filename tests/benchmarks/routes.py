@@ -58,7 +58,7 @@ class Core(Route):
 
     def draws(self):
         source = core.UncertaintySource(core.Kind.DRAWS, tuple(core.all_bands(self.draws_file)))
-        core.map_uncertainty(source, self.output)
+        core.map_draws(source, {core.Summary.LENGTH: self.output})
 
     def before_bootstrap(self):
         wkb, present = (each[:12_500] for each in read_layer(self.sites))

@@ -8,7 +8,7 @@ from pytest import approx
 from qgis.core import QgsVectorLayer
 
 from sdm_evaluator.core import Rule
-from sdm_evaluator.core.example import write_example
+from sdm_evaluator.core.example.files import write_example
 from support.files import read_raster, reference, tutorial_copy, write_raster
 from support.layers import Feedback, memory_layer, run
 

@@ -143,7 +143,7 @@ def test_the_preview_goes_when_unticked_or_the_dock_is_closed(dock):
 
 def test_a_large_maps_area_is_marked_approximate_until_it_is_measured(dock, monkeypatch):
     exact = shown_figures(dock)["Suitable"]
-    monkeypatch.setattr("sdm_evaluator.core.landscape.MOST_CELLS", 2000)
+    monkeypatch.setattr("sdm_evaluator.core.sampling.landscape.MOST_CELLS", 2000)
     click(dock.inputs.evaluate)
     settle(dock)
     assert shown_figures(dock)["Suitable"].startswith("≈")

@@ -1,0 +1,1 @@
+"""Several maps, or several regions, on the same sites."""

@@ -1,0 +1,65 @@
+"""How many of the models that pass screening call each cell suitable."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..binary import NODATA
+from ..feedback import EvaluatorError, Notice, Progress, no_progress
+from ..precision import passes
+from ..raster.blocks import run_pass, tile
+from ..raster.output import MapWriter, check_destinations, new_geotiff, source_tags
+from ..raster.stack import Stack
+from .models import Comparison
+
+
+@dataclass(frozen=True)
+class AgreementMap:
+    path: Path
+    models: int
+    notices: tuple[Notice, ...]
+
+    @property
+    def title(self) -> str:
+        return f"Agreement: how many of {self.models} models predict presence"
+
+
+def map_agreement(
+    comparison: Comparison, output: str | os.PathLike[str], progress: Progress = no_progress
+) -> AgreementMap:
+    """Each model is cut at its own t*, on the grid of the best. A cell that any lacks is NoData."""
+    path = Path(output)
+    check_destinations([path], [model.evaluation.raster for model in comparison.models])
+    passed = [model.evaluation for model in comparison.models if model.passes_screening]
+    if not passed:
+        raise EvaluatorError(
+            "No model clears both 0.5 and chance, so there is no agreement to map."
+        )
+    rasters, thresholds = [each.raster for each in passed], [each.t_star for each in passed]
+    tags = {
+        "SDM_CONTENT": f"Number of {len(passed)} models at or above their own t*",
+        "SDM_THRESHOLD": "; ".join(
+            f"{each.raster.label} band {each.raster.band}: {each.threshold_text(each.t_star)}"
+            for each in passed
+        ),
+        **source_tags(rasters),
+    }
+    with Stack(rasters) as stack:
+        grid, shape = stack.grid, stack.window_shape
+        with new_geotiff(path, grid, shape, np.dtype(np.uint8), NODATA, tags) as file:
+            counter = MapWriter(lambda _, values: _votes(values, thresholds), file)
+            run_pass(stack.read, tile(grid, shape), [counter], progress, stack.bands)
+    return AgreementMap(path, len(passed), stack.notices("the best model's"))
+
+
+def _votes(values: np.ndarray, thresholds: Sequence[float]) -> np.ndarray:
+    votes = np.zeros(values.shape[1:], np.uint8)
+    for band, threshold in zip(values, thresholds):
+        votes += passes(band, threshold)
+    votes[np.isnan(values).any(axis=0)] = NODATA
+    return votes

@@ -1,0 +1,1 @@
+"""The paper's simulation, and the example made from it."""

@@ -1,0 +1,1 @@
+"""Protected areas, and the gap in them."""

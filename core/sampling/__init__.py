@@ -1,0 +1,1 @@
+"""The map's values under points, under polygons, and over its whole area."""

@@ -1,0 +1,150 @@
+"""The exact share of each cell that each polygon covers, at a cost set by its perimeter.
+
+Edges are cut at the grid lines into pieces that each lie in one cell. A piece that descends by
+`drop` rows covers, with that sign, the part of its own cell to its right and `drop` of every
+later cell in the row. Summed around a polygon's rings, this leaves exactly the area inside.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import expand
+from ..raster.grid import Grid, Window
+from ..sites.geometry import Polygons
+
+# Row positions are rounded to this binary step, so that sums of drops are exact: a run of cells
+# is then covered by exactly 0 or 1, and no rounding passes from one polygon to the next.
+ROW_STEP = 2.0**-40
+# A smaller share of a cell (or of a polygon smaller than a cell) is rounding, not overlap.
+NEGLIGIBLE = 1e-10
+ROUNDING_DIGITS = 11
+
+
+class Spans(NamedTuple):
+    """Runs of cells along a window's rows, each covered evenly by one polygon."""
+
+    polygon: np.ndarray
+    start: np.ndarray
+    """An index into the flattened window."""
+    length: np.ndarray
+    share: np.ndarray
+
+
+class Coverage:
+    def __init__(self, polygons: Polygons, grid: Grid) -> None:
+        self._col, self._row = grid.to_cells(polygons.x, polygons.y)
+        self._owners = polygons.ring_owners
+        self._first = polygons.ring_starts[:-1]
+        self._edge_counts = np.diff(polygons.ring_starts) - 1
+        self._top, self._bottom, self._left, self._right = (
+            extreme.reduceat(position, self._first)
+            for position in (self._row, self._col)
+            for extreme in (np.minimum, np.maximum)
+        )
+        area = self._signed_ring_areas()
+        inward = np.where(polygons.ring_is_hole, -1.0, 1.0)
+        self._signs = np.sign(area) * inward
+        self.cells = np.bincount(self._owners, np.abs(area) * inward, len(polygons))
+        """Each polygon's size in cells; NaN if a vertex has no place in the map's CRS."""
+        self.last_row = np.zeros(len(polygons))
+        np.fmax.at(self.last_row, self._owners, self._bottom)
+
+    def fractions(self, window: Window) -> np.ndarray:
+        """The share of each cell that is covered, if the polygons do not overlap."""
+        spans, size = self.spans(window), window.height * window.width
+        change = np.bincount(spans.start, spans.share, size + 1)
+        change -= np.bincount(spans.start + spans.length, spans.share, size + 1)
+        shares = np.clip(np.cumsum(change[:-1], dtype=np.float64).round(ROUNDING_DIGITS), 0, 1)
+        return shares.reshape(window.height, window.width)
+
+    def rings_in(self, window: Window) -> np.ndarray:
+        return np.flatnonzero(
+            (self._top < window.row + window.height)
+            & (self._bottom > window.row)
+            & (self._left < window.col + window.width)
+            & (self._right > window.col)
+            & (self.cells[self._owners] > 0)
+        )
+
+    def spans(self, window: Window) -> Spans:
+        rings = self.rings_in(window)
+        ring, step = expand(self._edge_counts[rings])
+        ring = rings[ring]
+        vertex = self._first[ring] + step
+        y0, y1 = self._row[vertex] - window.row, self._row[vertex + 1] - window.row
+        crosses = (np.maximum(y0, y1) > 0) & (np.minimum(y0, y1) < window.height) & (y0 != y1)
+        ring, vertex = ring[crosses], vertex[crosses]
+        x0, x1 = self._col[vertex] - window.col, self._col[vertex + 1] - window.col
+        edge, row, col, drop, middle = _cut_into_cells(x0, y0[crosses], x1, y1[crosses], window)
+        ring = ring[edge]
+        drop *= self._signs[ring]
+
+        # One key per polygon and cell. Columns -1 and `width` stand for all that lies beyond.
+        stride = window.width + 2
+        key = (self._owners[ring] * window.height + row) * stride + col + 1
+        order = np.argsort(key, kind="stable")
+        key = key[order]
+        firsts = np.flatnonzero(np.diff(key, prepend=-1))
+        key = key[firsts]
+        share_after = np.cumsum(np.add.reduceat(drop[order], firsts))
+        share_within = share_after - np.add.reduceat((drop * middle)[order], firsts)
+
+        line, col = np.divmod(key, stride)
+        polygon, row = np.divmod(line, window.height)
+        start = row * window.width + col - 1
+        negligible = NEGLIGIBLE * np.minimum(self.cells[polygon], 1)
+        gap = np.diff(key, append=0) - 1
+        crossed = (share_within > negligible) & (col > 0) & (col <= window.width)
+        between = (share_after > negligible) & (gap > 0)
+        return Spans(
+            np.concatenate([polygon[crossed], polygon[between]]),
+            np.concatenate([start[crossed], start[between] + 1]),
+            np.concatenate([np.ones(np.count_nonzero(crossed), np.intp), gap[between]]),
+            np.concatenate([share_within[crossed], share_after[between]]),
+        )
+
+    def _signed_ring_areas(self) -> np.ndarray:
+        """Positive for a ring whose left side descends."""
+        with np.errstate(invalid="ignore"):
+            col = self._col - np.repeat(self._left, self._edge_counts + 1)
+            strips = np.append((col[:-1] + col[1:]) * np.diff(self._row), 0)
+            strips[self._first + self._edge_counts] = 0
+            return np.add.reduceat(strips, self._first) / -2
+
+
+def _cut_into_cells(
+    x0: np.ndarray, y0: np.ndarray, x1: np.ndarray, y1: np.ndarray, window: Window
+) -> tuple[np.ndarray, ...]:
+    """For each piece: its edge, row, column, signed drop, and mean position across its cell."""
+    direction = np.sign(y1 - y0)
+    slope = (x1 - x0) / (y1 - y0)
+    top = np.maximum(np.minimum(y0, y1), 0)
+    bottom = np.minimum(np.maximum(y0, y1), window.height)
+
+    edge, step = expand((np.ceil(bottom) - np.floor(top)).astype(np.intp))
+    row = top.astype(np.intp)[edge] + step
+    top, bottom = np.maximum(top[edge], row), np.minimum(bottom[edge], row + 1)
+    x0, y0, slope = x0[edge], y0[edge], slope[edge]
+    x_top, x_bottom = x0 + (top - y0) * slope, x0 + (bottom - y0) * slope
+    left, right = np.minimum(x_top, x_bottom), np.maximum(x_top, x_bottom)
+    drop = _on_row_step(bottom) - _on_row_step(top)
+
+    first_col = np.floor(np.clip(left, -1, window.width)).astype(np.intp)
+    last_col = np.floor(np.clip(right, -1, window.width)).astype(np.intp)
+    piece, step = expand(last_col - first_col + 1)
+    col = first_col[piece] + step
+    left, right, drop = left[piece], right[piece], drop[piece]
+    is_last = col == last_col[piece]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        drop_so_far = _on_row_step(drop * np.where(is_last, 1, (col + 1 - left) / (right - left)))
+    drop = drop_so_far - np.where(step > 0, np.roll(drop_so_far, 1), 0)
+    middle = (np.clip(left - col, 0, 1) + np.clip(right - col, 0, 1)) / 2
+    edge = edge[piece]
+    return edge, row[piece], col, drop * direction[edge], middle
+
+
+def _on_row_step(rows: np.ndarray) -> np.ndarray:
+    return np.rint(rows / ROW_STEP) * ROW_STEP

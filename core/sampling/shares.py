@@ -1,0 +1,59 @@
+"""The highest threshold at which a given share of each polygon is suitable."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..arrays import expand
+from ..raster.grid import Window
+from .coverage import Coverage, Spans
+
+# A larger polygon is judged on about this many evenly spread cells, which bounds memory.
+MOST_CELLS = 250_000
+Cells = tuple[np.ndarray, np.ndarray]
+
+
+class ShareScores:
+    """Holds a polygon's cells only until the pass has moved below it."""
+
+    def __init__(self, coverage: Coverage, percent: float, dtype: np.dtype) -> None:
+        self._coverage, self._share = coverage, percent / 100
+        self._held: dict[int, list[Cells]] = {}
+        self._scores = np.full(coverage.cells.size, np.nan, dtype)
+
+    def visit(self, window: Window, cells: np.ndarray, spans: Spans) -> dict[int, Cells]:
+        """Each polygon's values, and the fractions of them that it covers."""
+        order = np.argsort(spans.polygon, kind="stable")
+        found = {}
+        for own in (
+            np.split(order, np.flatnonzero(np.diff(spans.polygon[order])) + 1) if order.size else ()
+        ):
+            polygon = int(spans.polygon[own[0]])
+            stride = int(self._coverage.cells[polygon] // MOST_CELLS) + 1
+            row, col = np.divmod(spans.start[own], window.width)
+            # Diagonals of the whole grid, so that the sample does not depend on the windows.
+            skip = -(row + window.row + col + window.col) % stride
+            span, step = expand((spans.length[own] - skip + stride - 1) // stride)
+            values = cells[(spans.start[own] + skip)[span] + step * stride]
+            has_data = ~np.isnan(values)
+            found[polygon] = values[has_data], spans.share[own][span][has_data]
+        return found
+
+    def collect(self, window: Window, found: dict[int, Cells]) -> None:
+        self._settle([each for each in self._held if self._coverage.last_row[each] <= window.row])
+        for polygon, cells in found.items():
+            self._held.setdefault(polygon, []).append(cells)
+
+    def scores(self, means: np.ndarray) -> np.ndarray:
+        """A huge polygon whose few cells with data all escaped the sample takes its mean."""
+        self._settle(list(self._held))
+        return np.where(np.isnan(self._scores), means, self._scores)
+
+    def _settle(self, polygons: list[int]) -> None:
+        for polygon in polygons:
+            values, weights = map(np.concatenate, zip(*self._held.pop(polygon)))
+            if values.size:
+                order = np.argsort(-values)
+                covered = np.cumsum(weights[order])
+                enough = np.searchsorted(covered, covered[-1] * self._share * (1 - 1e-9))
+                self._scores[polygon] = values[order[enough]]

@@ -1,0 +1,194 @@
+"""The map's values under polygons, with exact coverage."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+import numpy as np
+
+from ..digits import counted
+from ..feedback import EvaluatorError, Notice, Progress, no_progress
+from ..raster.blocks import run_pass, tile
+from ..raster.grid import Grid, Window
+from ..raster.source import RasterLike, Reader, as_raster
+from ..sites.geometry import Polygons
+from ..sites.placement import place_on_map
+from ..sites.records import fates_of
+from .coverage import Coverage, Spans
+from .shares import ShareScores
+
+
+class Method(Enum):
+    """Projects store the values, and Processing models the positions: add at the end."""
+
+    MEAN = "mean"
+    MAXIMUM = "maximum"
+    SHARE = "share"
+
+
+METHOD_NAMES = {Method.MEAN: "Mean", Method.MAXIMUM: "Maximum", Method.SHARE: "A share is suitable"}
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """How a polygon gets one score, and so when it is predicted present."""
+
+    method: Method = Method.MEAN
+    percent: float = 10.0
+    """For `SHARE`: it is predicted present if at least this much of it is suitable."""
+
+    def __post_init__(self) -> None:
+        if not 0 < self.percent <= 100:
+            raise EvaluatorError("The suitable share must be above 0 and at most 100 percent.")
+
+    @property
+    def text(self) -> str:
+        return (
+            f"At least {self.percent:g}% is suitable"
+            if self.method is Method.SHARE
+            else METHOD_NAMES[self.method]
+        )
+
+
+BY_MEAN = Scoring()
+
+
+@dataclass(frozen=True, eq=False)
+class PolygonScores:
+    """One value per polygon; the scores are NaN for one that covers no data."""
+
+    mean: np.ndarray
+    """Cells are weighted by the fraction covered."""
+    maximum: np.ndarray
+    share_with_data: np.ndarray
+    at_share: np.ndarray
+    """The highest threshold that a given share of it passes; all NaN unless asked for."""
+
+    def by(self, method: Method) -> np.ndarray:
+        return {Method.MEAN: self.mean, Method.MAXIMUM: self.maximum, Method.SHARE: self.at_share}[
+            method
+        ]
+
+
+class PolygonSampler:
+    """A job that sums the cells under each polygon, by the fraction covered."""
+
+    def __init__(
+        self,
+        polygons: Polygons,
+        grid: Grid,
+        dtype: np.dtype,
+        scoring: Scoring = BY_MEAN,
+        extra_sums: int = 0,
+    ) -> None:
+        self._grid, self._dtype, self._method = grid, dtype, scoring.method
+        self.coverage = Coverage(polygons, grid)
+        self._sums = np.zeros((3 + extra_sums, len(polygons)))
+        self._lowest, self._highest = np.full((2, len(polygons)), np.nan, dtype)
+        self._shares = (
+            ShareScores(self.coverage, scoring.percent, dtype)
+            if scoring.method is Method.SHARE
+            else None
+        )
+
+    @property
+    def extra_sums(self) -> np.ndarray:
+        return self._sums[3:]
+
+    def windows(self, reader: Reader) -> list[Window]:
+        return [
+            each
+            for each in tile(self._grid, reader.window_shape)
+            if self.coverage.rings_in(each).size
+        ]
+
+    def visit(
+        self, window: Window, values: np.ndarray, extra: Sequence[np.ndarray] = ()
+    ) -> tuple[Any, ...]:
+        """`extra` are further quantities to sum, one per cell and never NaN."""
+        spans, cells = self.coverage.spans(window), values[0].ravel()
+        over, missing = _Reducer(spans), np.isnan(cells)
+        with_data = spans.length - over(np.add, missing, np.int32)
+        layers = [np.where(missing, 0, cells), *(each.ravel() for each in extra)]
+        sums = np.stack(
+            [spans.length, with_data, *(over(np.add, each, np.float64) for each in layers)]
+        )
+        order = np.argsort(spans.polygon, kind="stable")
+        firsts = np.flatnonzero(np.diff(spans.polygon[order], prepend=-1))
+        return (
+            spans.polygon[order[firsts]],
+            np.add.reduceat((sums * spans.share)[:, order], firsts, axis=1),
+            *(
+                each.reduceat(over(each, cells, cells.dtype)[order], firsts)
+                for each in (np.fmin, np.fmax)
+            ),
+            self._shares.visit(window, cells, spans) if self._shares else None,
+        )
+
+    def collect(self, window: Window, result: tuple[Any, ...]) -> None:
+        polygon, sums, lowest, highest, cells = result
+        self._sums[:, polygon] += sums
+        self._lowest[polygon] = np.fmin(self._lowest[polygon], lowest)
+        self._highest[polygon] = np.fmax(self._highest[polygon], highest)
+        if self._shares:
+            self._shares.collect(window, cells)
+
+    def summary(self) -> PolygonScores:
+        _, with_data, total = self._sums[:3]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            # Clipping undoes rounding, so a polygon over equal cells ties with them exactly.
+            mean = np.clip(total / with_data, self._lowest, self._highest).astype(self._dtype)
+            share = np.clip(np.nan_to_num(with_data / self.coverage.cells), 0, 1)
+        at_share = self._shares.scores(mean) if self._shares else np.full_like(mean, np.nan)
+        return PolygonScores(mean, self._highest, share, at_share)
+
+    def scores(self) -> np.ndarray:
+        return self.summary().by(self._method)
+
+    def fates(self) -> np.ndarray:
+        return fates_of(self.coverage.cells <= 0, self._sums[0] == 0, self._highest)
+
+    def notices(self, used: np.ndarray) -> list[Notice]:
+        sparse = int(np.count_nonzero(self.summary().share_with_data[used] < 0.5))
+        text = (
+            f"{counted(sparse, 'area')} with data under less than half took the score of that part."
+        )
+        return [Notice("little-data", text)] if sparse else []
+
+
+def score_polygons(
+    suitability: RasterLike,
+    polygons: Polygons,
+    scoring: Scoring = BY_MEAN,
+    progress: Progress = no_progress,
+) -> PolygonScores:
+    """The map's mean and maximum in each polygon and, if `scoring` asks, its score by share."""
+    with Reader([as_raster(suitability)]) as reader:
+        sampler = PolygonSampler(
+            place_on_map(polygons, reader.grid), reader.grid, reader.dtype, scoring
+        )
+        run_pass(reader.read, sampler.windows(reader), [sampler], progress)
+    return sampler.summary()
+
+
+class _Reducer:
+    """Reduces the cells of each span to one value."""
+
+    def __init__(self, spans: Spans) -> None:
+        self._starts = spans.start
+        long = np.flatnonzero(spans.length > 1)
+        # `reduceat` also reduces from each span's end to the next one's start. With the spans in
+        # falling order, that stretch is empty and costs nothing.
+        self._long = long[np.argsort(-spans.start[long])]
+        starts = spans.start[self._long]
+        self._bounds = np.column_stack([starts, starts + spans.length[self._long]]).ravel()
+
+    def __call__(self, function: np.ufunc, cells: np.ndarray, dtype: Any) -> np.ndarray:
+        result = cells[self._starts].astype(dtype)
+        if self._long.size:
+            cells = np.append(cells, cells[-1])  # A span may end just past the last cell.
+            result[self._long] = function.reduceat(cells, self._bounds, dtype=dtype)[::2]
+        return result

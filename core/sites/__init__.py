@@ -1,0 +1,1 @@
+"""Validation sites: their shapes, labels and places, and what became of each."""

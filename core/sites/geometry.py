@@ -1,0 +1,139 @@
+"""Validation sites as plain arrays: points, or polygons."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Union
+
+import numpy as np
+
+from ..feedback import EvaluatorError
+
+WKB_POLYGON, WKB_MULTIPOLYGON = 3, 6
+# A closed line of x and y, and whether it is a hole in the last ring that is not.
+Ring = tuple[np.ndarray, bool]
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """One site per coordinate pair; NaN stands for a record with no location."""
+
+    x: np.ndarray
+    y: np.ndarray
+    crs: str | None = None
+    """None means the map's."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "x", np.asarray(self.x, np.float64))
+        object.__setattr__(self, "y", np.asarray(self.y, np.float64))
+        if self.x.ndim != 1 or self.x.shape != self.y.shape:
+            raise EvaluatorError("x and y must be two lists of the same length.")
+
+    def __len__(self) -> int:
+        return self.x.size
+
+    def centres(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.x, self.y
+
+
+@dataclass(frozen=True, eq=False)
+class Polygons:
+    """Valid polygons, each with any number of parts and holes, as one list of closed rings."""
+
+    x: np.ndarray
+    y: np.ndarray
+    ring_starts: np.ndarray
+    """Where each ring begins in `x` and `y`, and then where the last one ends."""
+    ring_owners: np.ndarray
+    """The polygon of each ring, in rising order."""
+    ring_is_hole: np.ndarray
+    count: int
+    crs: str | None = None
+    """None means the map's."""
+
+    @classmethod
+    def from_wkb(cls, geometries: Iterable[bytes | None], crs: str | None = None) -> Polygons:
+        """From the well-known binary of polygons and multipolygons; None is a missing geometry."""
+        return cls.from_rings((_rings(wkb) if wkb else () for wkb in geometries), crs)
+
+    @classmethod
+    def from_rings(cls, shapes: Iterable[Iterable[Ring]], crs: str | None = None) -> Polygons:
+        rings, owners, holes, count = [], [], [], 0
+        for count, shape in enumerate(shapes, start=1):
+            for ring, is_hole in shape:
+                rings.append(ring)
+                owners.append(count - 1)
+                holes.append(is_hole)
+        x, y = np.concatenate([np.empty((0, 2)), *rings]).T.copy()
+        starts = np.cumsum([0, *map(len, rings)])
+        return cls(x, y, starts, np.array(owners, np.intp), np.array(holes, bool), count, crs)
+
+    def __len__(self) -> int:
+        return self.count
+
+    def shapes(self) -> list[list[Ring]]:
+        shapes: list[list[Ring]] = [[] for _ in range(self.count)]
+        rings = np.split(np.column_stack([self.x, self.y]), self.ring_starts[1:-1])
+        for points, owner, is_hole in zip(
+            rings, self.ring_owners.tolist(), self.ring_is_hole.tolist()
+        ):
+            shapes[owner].append((points, is_hole))
+        return shapes
+
+    def to_wkb(self) -> list[bytes | None]:
+        """Multipolygons; None for one with no rings, or with a vertex that has no place."""
+        return [
+            _wkb(rings) if rings and all(np.isfinite(each).all() for each, _ in rings) else None
+            for rings in self.shapes()
+        ]
+
+    def centres(self) -> tuple[np.ndarray, np.ndarray]:
+        """The middle of each polygon's widest ring, to draw it at; NaN if it has none."""
+        centres = np.full((2, self.count), np.nan)
+        vertices = np.stack([self.x, self.y])
+        low = np.minimum.reduceat(vertices, self.ring_starts[:-1], axis=1)
+        high = np.maximum.reduceat(vertices, self.ring_starts[:-1], axis=1)
+        with np.errstate(invalid="ignore"):
+            widest_last = np.argsort((high - low).sum(axis=0))
+        centres[:, self.ring_owners[widest_last]] = (low + high)[:, widest_last] / 2
+        return centres[0], centres[1]
+
+
+Sites = Union[Points, Polygons]
+
+
+def _wkb(rings: list[Ring]) -> bytes:
+    parts: list[list[bytes]] = []
+    for points, is_hole in rings:
+        parts += [] if is_hole and parts else [[]]
+        parts[-1].append(struct.pack("<I", len(points)) + points.astype("<f8").tobytes())
+    polygons = (struct.pack("<BII", 1, WKB_POLYGON, len(part)) + b"".join(part) for part in parts)
+    return struct.pack("<BII", 1, WKB_MULTIPOLYGON, len(parts)) + b"".join(polygons)
+
+
+def _rings(wkb: bytes) -> Iterator[Ring]:
+    order, kind, _, items = _wkb_header(wkb, 0)
+    parts, offset = (items, 9) if kind == WKB_MULTIPOLYGON else (1, 0)
+    for _ in range(parts):
+        order, kind, dimensions, ring_count = _wkb_header(wkb, offset)
+        if kind != WKB_POLYGON:
+            raise EvaluatorError("Only polygons and multipolygons can be scored as areas.")
+        offset += 9
+        for index in range(ring_count):
+            (size,) = struct.unpack_from(f"{order}I", wkb, offset)
+            ring = np.frombuffer(wkb, f"{order}f8", size * dimensions, offset + 4)
+            offset += 4 + ring.nbytes
+            if size >= 4:
+                yield ring.reshape(size, dimensions)[:, :2], index > 0
+
+
+def _wkb_header(wkb: bytes, offset: int) -> tuple[str, int, int, int]:
+    """Byte order, geometry type, numbers per vertex, and the count of parts or rings."""
+    order = "<" if wkb[offset] else ">"
+    code, items = struct.unpack_from(f"{order}II", wkb, offset + 1)
+    # Z and M are flagged by thousands in ISO WKB, and by the two top bits in GEOS's.
+    thousands, kind = divmod(code & 0x3FFFFFFF, 1000)
+    extra = (thousands + 1) // 2 + (code >> 31) + (code >> 30 & 1)
+    return order, kind, 2 + extra, items

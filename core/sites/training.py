@@ -1,0 +1,44 @@
+"""Test sites that lie close to the records a model was fitted to, and so flatter it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..digits import counted
+from ..feedback import EvaluatorError, Notice, Progress
+from .distances import in_space, within
+from .geometry import Sites
+from .records import Fate, Records
+
+DEFAULT_KM = 5.0
+
+
+@dataclass(frozen=True)
+class Training:
+    sites: Sites
+    km: float = DEFAULT_KM
+    leave_out: bool = False
+
+    def check(
+        self, records: Records, crs: str | None, progress: Progress
+    ) -> tuple[Records, Notice]:
+        """`sites` must be in the records' CRS. A polygon counts as its middle."""
+        if not 0 <= self.km < np.inf:
+            raise EvaluatorError("The distance to training records must be 0 km or more.")
+        training = in_space(*self.sites.centres(), crs)
+        if not np.isfinite(training).any():
+            raise EvaluatorError("No training record has a location on the Earth: check their CRS.")
+        near = within(in_space(records.x, records.y, crs), training, self.km, progress)
+        near &= records.fate == Fate.USED
+        count = int(np.count_nonzero(near))
+        sites = counted(records.n_used, "test site")
+        found = f"Within {self.km:g} km of a training record: {count:,} of {sites}"
+        if not count:
+            return records, Notice("clear-of-training", f"{found}.")
+        if not self.leave_out:
+            return records, Notice("near-training", f"{found}. They may flatter the map.")
+        return records.without(near, Fate.NEAR_TRAINING), Notice(
+            "left-out-near-training", f"{found}, left out."
+        )

@@ -1,0 +1,1 @@
+"""How far an evaluation can be trusted."""

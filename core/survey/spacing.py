@@ -1,0 +1,79 @@
+"""Picking cells in turn, each far enough from those already picked and from known records."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Callable
+
+import numpy as np
+
+from ..raster.grid import Grid
+from ..sites.distances import chord, in_space, within
+from ..sites.geometry import Sites
+from .access import Access
+
+FIRST_BATCH, LARGEST_BATCH = 256, 65_536
+
+
+class Spacer:
+    def __init__(
+        self,
+        grid: Grid,
+        spacing_km: float,
+        records: Sites | None,
+        from_records_km: float,
+        access: Access | None,
+    ) -> None:
+        self._grid, self._access = grid, access
+        self._spacing_km, self._from_records_km = spacing_km, from_records_km
+        self._picked = np.empty((0, 3))
+        self._records = np.empty((0, 3))
+        if records is not None and from_records_km:
+            self._records = in_space(*records.centres(), grid.crs)
+
+    def pick(
+        self, cells: np.ndarray, order: np.ndarray, check_in: Callable[[], None]
+    ) -> Iterator[tuple[int, float, float]]:
+        """The index into `cells` and the x and y of each pick. Several of these can take turns."""
+        start, size = 0, FIRST_BATCH
+        while start < order.size:
+            check_in()
+            batch = order[start : start + size]
+            start, size = start + size, min(2 * size, LARGEST_BATCH)
+            row, col = np.divmod(cells[batch], self._grid.width)
+            x, y = self._grid.to_map(col + 0.5, row + 0.5)
+            centres = in_space(x, y, self._grid.crs)
+            is_open = np.isfinite(centres).all(axis=1)
+            is_open &= ~within(centres, self._records, self._from_records_km)
+            is_open &= ~within(centres, self._picked, self._spacing_km)
+            seen = len(self._picked)
+            for at in np.flatnonzero(is_open).tolist():
+                if _is_near(centres[at], self._picked[seen:], self._spacing_km):
+                    continue
+                check_in()
+                place = self._settle(
+                    int(row[at]), int(col[at]), (float(x[at]), float(y[at])), centres[at]
+                )
+                if place:
+                    yield int(batch[at]), *place
+
+    def _settle(
+        self, row: int, col: int, centre: tuple[float, float], position: np.ndarray
+    ) -> tuple[float, float] | None:
+        """Take the cell, unless the spot in it that can be reached is too near something."""
+        place: tuple[float, float] | None = centre
+        if self._access:
+            place = self._access.place_in(row, col)
+            if place is None:
+                return None
+            position = in_space(np.array(place[:1]), np.array(place[1:]), self._grid.crs)[0]
+            if _is_near(position, self._picked, self._spacing_km) or _is_near(
+                position, self._records, self._from_records_km
+            ):
+                return None
+        self._picked = np.vstack([self._picked, position])
+        return place
+
+
+def _is_near(position: np.ndarray, others: np.ndarray, km: float) -> bool:
+    return bool(np.any(np.sum((others - position) ** 2, axis=1) < chord(km) ** 2))

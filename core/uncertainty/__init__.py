@@ -1,0 +1,1 @@
+"""A model's own uncertainty, and what it means at a threshold."""

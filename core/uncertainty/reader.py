@@ -1,0 +1,138 @@
+"""A suitability map read together with its interval, whatever kind of source that comes from."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from statistics import NormalDist
+
+import numpy as np
+
+from ..digits import counted
+from ..feedback import EvaluatorError, Notice, Progress
+from ..raster.blocks import Job, run_pass, tile
+from ..raster.grid import Window
+from ..raster.source import Raster, Reader
+from ..raster.stack import Stack
+from ..scale import NO_VALUES, Scale
+from .draws import Summary, summarise
+from .sources import Kind, UncertaintySource
+
+SUITABILITY, LENGTH, LOWER, UPPER = range(4)
+BAND_OF = {Summary.LENGTH: LENGTH, Summary.LOWER: LOWER, Summary.UPPER: UPPER}
+NO_OVERLAP = "No cell has a value in every raster, so they may cover different areas or be empty."
+
+
+class IntervalReader:
+    """Its passes see the bands SUITABILITY and then, as far as the source gives them, LENGTH,
+    LOWER and UPPER: all on the map's grid, in its precision, and NaN wherever it is."""
+
+    def __init__(
+        self, raster: Raster, source: UncertaintySource, scale: Scale | None = None
+    ) -> None:
+        self._raster, self._source, self._scale = raster, source, scale
+        self._stack = Stack([raster, *source.rasters])
+        self.grid, self.window_shape = self._stack.grid, self._stack.window_shape
+        self.dtype = self._stack.first_dtype
+        self._check = _SourceCheck()
+
+    def assume_crs(self, crs: str | None) -> None:
+        self.grid = replace(self.grid, crs=self.grid.crs or crs)
+
+    def run(self, jobs: list[Job], progress: Progress) -> None:
+        """Raises `EvaluatorError` at the end if the source cannot be what it is said to be."""
+        if self._source.is_normal and self._scale is None:
+            self._scale = scale_of(self._raster, lambda _: progress(0))
+        checks = [self._check] if self._source.rasters else []
+        run_pass(
+            self._read,
+            tile(self.grid, self.window_shape),
+            [*jobs, *checks],
+            progress,
+            self._stack.bands,
+        )
+        if checks:
+            self._check.refuse_if_wrong(self._source)
+
+    def notices(self) -> list[Notice]:
+        notices = [
+            *self._stack.notices("the suitability map's"),
+            *self._source.notices(self._check.gaps),
+        ]
+        if self._source.is_normal and self._scale:
+            low, high = self._scale.limits
+            clipped = f", clipped to the scale {low:g} to {high:g}" if np.isfinite(low) else ""
+            notices.append(Notice("normal", f"The interval is a normal approximation{clipped}."))
+        return notices
+
+    def __enter__(self) -> IntervalReader:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._stack.__exit__(*error)
+
+    def _read(self, window: Window) -> np.ndarray:
+        values = self._stack.read(window)
+        if not self._source.rasters:
+            return values
+        result = np.array([values[0], *self._interval(values[0], values[1:])], self.dtype)
+        np.copyto(result, np.nan, where=np.isnan(values[0]))
+        return result
+
+    def _interval(self, suitability: np.ndarray, bands: np.ndarray) -> list[np.ndarray]:
+        kind, level = self._source.kind, self._source.level
+        if kind is Kind.LENGTH:
+            return [bands[0]]
+        if kind is Kind.DRAWS:
+            return list(summarise(bands, level, list(BAND_OF)))
+        if kind is Kind.BOUNDS:
+            return [bands[1] - bands[0], *bands]
+        sd = bands[0] if kind is Kind.SD else np.abs(suitability) * bands[0] / 100
+        margin = NormalDist().inv_cdf(0.5 + level / 200) * sd
+        low, high = self._scale.limits if self._scale else (-np.inf, np.inf)
+        below, above = np.minimum(margin, suitability - low), np.minimum(margin, high - suitability)
+        return [below + above, suitability - below, suitability + above]
+
+
+def scale_of(raster: Raster, progress: Progress) -> Scale:
+    extremes = _Extremes()
+    with Reader([raster]) as reader:
+        run_pass(reader.read, tile(reader.grid, reader.window_shape), [extremes], progress)
+    return extremes.scale
+
+
+class _Extremes:
+    scale = NO_VALUES
+
+    def visit(self, window: Window, values: np.ndarray) -> Scale:
+        return Scale.of(values)
+
+    def collect(self, window: Window, result: Scale) -> None:
+        self.scale = self.scale.joined(result)
+
+
+class _SourceCheck:
+    known = negative = gaps = 0
+
+    def visit(self, window: Window, values: np.ndarray) -> list[int]:
+        known = ~np.isnan(values[LENGTH])
+        cells = known, values[LENGTH] < 0, ~known & ~np.isnan(values[SUITABILITY])
+        return [int(np.count_nonzero(each)) for each in cells]
+
+    def collect(self, window: Window, result: list[int]) -> None:
+        self.known, self.negative, self.gaps = np.add(
+            [self.known, self.negative, self.gaps], result
+        ).tolist()
+
+    def refuse_if_wrong(self, source: UncertaintySource) -> None:
+        cells = counted(self.negative, "cell")
+        if not self.known:
+            raise EvaluatorError(NO_OVERLAP)
+        if self.negative and source.kind is Kind.BOUNDS:
+            raise EvaluatorError(
+                f"The lower bound is above the upper in {cells}: are the two swapped?"
+            )
+        if self.negative:
+            raise EvaluatorError(
+                f"“{source.rasters[0].label}” is negative in {cells}, so it is no measure of "
+                "spread."
+            )

@@ -1,0 +1,1 @@
+"""Results as plots, tables and pixels, described as data for any library to draw."""

@@ -1,0 +1,145 @@
+import json
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from sdm_evaluator.core import (
+    EvaluatorError,
+    Fate,
+    Plan,
+    Points,
+    Raster,
+    compare,
+    evaluate,
+    map_agreement,
+)
+from sdm_evaluator.core.comparison.views import (
+    comparison_summary,
+    models_plot,
+    regions_plot,
+    regions_table,
+)
+from sdm_evaluator.core.example.files import write_example
+from support.files import read_columns, read_raster, reference, write_raster
+
+QUICK = Plan(200)
+
+
+@pytest.fixture(scope="module")
+def example(tmp_path_factory):
+    files = write_example(tmp_path_factory.mktemp("example"))
+    features = json.loads(files.sites.read_text())["features"]
+    points = Points(*np.transpose([each["geometry"]["coordinates"] for each in features]))
+    labels, regions = (
+        [each["properties"][name] for each in features] for name in ("present", "region")
+    )
+    maps = [Raster(path, name=str(number)) for number, path in enumerate(files.models, start=1)]
+    return compare(
+        maps, points, labels, group_by="region", attributes={"region": regions}, plan=Plan(500)
+    )
+
+
+def row_of_sites(count):
+    return Points(np.arange(count) + 0.5, np.full(count, 0.5))
+
+
+def test_the_five_models_are_told_apart_as_in_the_paper(example):
+    assert [model.name for model in example.models] == ["1", "3", "2", "5", "4"]
+    assert [model.name for model in example.models if not model.passes_screening] == ["4"]
+    differing = {
+        each.first + each.second for each in example.differences if "TSS" in each.differs_in
+    }
+    assert {"15", "35", "25", "14", "54"} <= differing
+    assert "13" not in differing
+    assert [round(model.evaluation.t_star, 1) for model in example.models[:2]] == [0.8, 0.5]
+
+
+def test_model_5_fails_only_where_its_core_was_moved(example):
+    tss = {
+        each.name: each.model.evaluation.max_tss
+        for each in example.regions
+        if each.model_name == "5"
+    }
+    assert tss["North"] < 0.7 < 0.95 < tss["South"]
+    assert [curve.name for curve in regions_plot(example, "5").marks[:2]] == ["North", "South"]
+
+
+def test_the_common_threshold_has_the_smallest_worst_loss(example):
+    def worst(threshold):
+        return max(m.evaluation.max_tss - m.evaluation.at(threshold).tss for m in example.models)
+
+    scores = np.concatenate([model.evaluation.counts.thresholds for model in example.models])
+    assert worst(example.common_threshold) == approx(min(map(worst, scores.tolist())))
+
+
+def test_the_agreement_map_counts_the_passing_models_at_their_own_thresholds(example, tmp_path):
+    result = map_agreement(example, tmp_path / "agreement.tif")
+    passing = [model.evaluation for model in example.models if model.name != "4"]
+    votes = sum(read_raster(each.raster.path) >= np.float32(each.t_star) for each in passing)
+    assert result.models == 4
+    assert np.array_equal(read_raster(result.path), votes)
+
+
+def test_the_sloths_two_maps_do_not_really_differ():
+    x, y, labels = read_columns(reference("sloth/sites.csv"))
+    result = compare(
+        [reference("sloth/glm.tif"), reference("sloth/forest.tif")], Points(x, y), labels
+    )
+    (difference,) = result.differences
+    assert (difference.first, difference.max_tss, difference.auc) == (
+        "forest.tif",
+        approx(0.017),
+        approx(-0.018625),
+    )
+    # pROC's paired DeLong interval for these maps.
+    assert difference.auc_interval == approx((-0.0728, 0.0355), abs=0.006)
+    assert "no real difference" in comparison_summary(result)
+
+
+def test_maps_are_compared_on_the_sites_that_all_cover(tmp_path):
+    first = write_raster(tmp_path / "a.tif", [[0.1, 0.9, 0.8, 0.2]])
+    second = write_raster(tmp_path / "b.tif", [[200, 900, np.nan]])
+    result = compare([first, second], row_of_sites(4), [0, 1, 0, 1], plan=QUICK)
+    assert [model.evaluation.auc for model in result.models] == [1, 1]
+    assert result.models[0].evaluation.records.exclusions() == {Fate.NOT_ON_EVERY_MAP: 2}
+    assert result.common_threshold is None
+    assert "share of each map's scale" in models_plot(result).x_label
+    assert "too few" in comparison_summary(result)
+    with pytest.raises(EvaluatorError, match="No model clears"):
+        map_agreement(result, tmp_path / "out.tif")
+
+
+def test_a_larger_extent_does_not_flatter_a_map_scored_against_background(tmp_path):
+    values = np.linspace(0.1, 1, 50)
+    small = write_raster(tmp_path / "small.tif", [values])
+    large = write_raster(tmp_path / "large.tif", [[*values, *np.zeros(100)]])
+    sites = Points(np.arange(30, 45) + 0.5, np.full(15, 0.5))
+    alone = evaluate(small, sites).auc
+    assert evaluate(large, sites).auc > alone + 0.1
+    result = compare([large, small], sites, plan=QUICK)
+    assert [model.evaluation.auc for model in result.models] == approx([alone] * 2, abs=1e-4)
+    assert result.differences[0].differs_in == []
+
+
+def test_a_group_with_one_class_is_listed_with_its_cause(tmp_path):
+    path = write_raster(tmp_path / "map.tif", [[0.1, 0.9, 0.5, 0.6]])
+    attributes = {"country": ["A", "A", "B", None]}
+    result = compare(
+        [path], row_of_sites(4), [0, 1, 0, 1], group_by="country", attributes=attributes, plan=QUICK
+    )
+    readings = {row[0].text: row[-1].text for row in regions_table(result).rows}
+    assert readings == {
+        "A": "too few sites to tell",
+        "B": "TSS needs two classes, but there are no presences to use",
+        "(empty)": "TSS needs two classes, but there are no absences to use",
+    }
+
+
+def test_the_map_at_fault_is_named(tmp_path):
+    good = write_raster(tmp_path / "good.tif", [[0, 1]])
+    far = write_raster(tmp_path / "far.tif", [[0, 1]], (50, 1, 0, 50, 0, -1))
+    with pytest.raises(EvaluatorError, match=r"“far\.tif”: No site lies on the map"):
+        compare([good, far], row_of_sites(2), [0, 1])
+    with pytest.raises(EvaluatorError, match="at least two maps"):
+        compare([good, good], row_of_sites(2), [0, 1])
