@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 import numpy as np
 
@@ -30,6 +31,15 @@ def rounded_text(value: float, digits: int = 3) -> str:
 
 def range_text(ends: tuple[float, float]) -> str:
     return " to ".join(map(rounded_text, ends))
+
+
+def outer_range_text(ends: tuple[float, float]) -> str:
+    """Rounded outwards, so that a value shown in full never seems to lie outside its interval."""
+    low, high = (
+        float(Context(3, rounding).create_decimal(f"{end:.7g}"))
+        for end, rounding in zip(ends, (ROUND_FLOOR, ROUND_CEILING))
+    )
+    return range_text((low, high))
 
 
 def cell_text(value: np.ndarray) -> str:

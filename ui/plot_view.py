@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 
 from qgis.PyQt import sip
-from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtCore import QEvent, Qt
 from qgis.PyQt.QtGui import QColor, QPalette, QPen
 from qgis.PyQt.QtWidgets import QGraphicsItem, QGraphicsPathItem, QWidget
 
@@ -31,6 +31,7 @@ class PlotView(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
+        self.plot: Plot | None = None
         self.graph = pg.PlotWidget(enableMenu=False)
         self.graph.setMinimumSize(200, 110)
         self.graph.setMouseEnabled(x=False, y=False)
@@ -44,7 +45,6 @@ class PlotView(QWidget):
         self.graph.getPlotItem().layout.setContentsMargins(1, AXIS_PADDING, 1, 1)
         self.key = Key()
         column((self.graph, 1), self.key, parent=self)
-        self.plot: Plot | None = None
 
     def show_plot(self, plot: Plot | None) -> None:
         self.plot = plot
@@ -66,7 +66,12 @@ class PlotView(QWidget):
         keyed = (mark for mark in plot.marks if not isinstance(mark, Level) or mark.in_key)
         self.key.setText(" ".join(map(self._key_entry, keyed)))
 
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self.plot:
+            self.show_plot(self.plot)
+
     def shut_down(self) -> None:
+        self.plot = None
         self.graph.viewport().removeEventFilter(self)
         self.graph.clear()
         # pyqtgraph gives this menu no parent, so it would outlive the plot.

@@ -42,7 +42,7 @@ class Model:
     @property
     def passes_screening(self) -> bool:
         """Whether its maximum TSS clears both 0.5 and chance, on enough sites."""
-        return self.verdict in (Verdict.ACCURATE, Verdict.BORDERLINE)
+        return self.verdict in (Verdict.ACCURATE, Verdict.PROBABLE, Verdict.BORDERLINE)
 
 
 @dataclass(frozen=True)
@@ -66,9 +66,10 @@ class Difference:
 class Region:
     name: str
     model_name: str
-    model: Model | None
+    evaluation: Evaluation | None
+    resampling: Resampling | None
     problem: str = ""
-    """Why there is no model."""
+    """Why either is missing."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -226,18 +227,19 @@ def _regions(models: Sequence[Model], field: str, plan: Plan, progress: Progress
             f"“{field}” has {counted(len(groups), 'value')}, and at most {MOST_GROUPS} groups "
             "can be compared."
         )
+    if plan.clustering:
+        plan = replace(plan, clustering=plan.clustering.of(models[0].evaluation).clustering)
     regions: list[Region] = []
     total = len(models) * len(groups)
     for model in models:
         for group in groups:
             report = stage(progress, len(regions) / total, (len(regions) + 1) / total)
             inside = model.evaluation.records.without(index != group, Fate.OTHER_GROUP)
+            evaluation, resampling, problem = None, None, ""
             try:
                 evaluation = replace(model.evaluation, records=inside)
-                result = Model(
-                    names[group], evaluation, resample(evaluation, plan, progress=report)
-                )
-                regions.append(Region(names[group], model.name, result))
+                resampling = resample(evaluation, plan, progress=report)
             except EvaluatorError as error:
-                regions.append(Region(names[group], model.name, None, str(error).split(":")[0]))
+                problem = str(error).split(":")[0]
+            regions.append(Region(names[group], model.name, evaluation, resampling, problem))
     return regions

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
-from ..digits import counted, p_text, rounded_text
+from ..digits import counted, rounded_text
 from ..scale import Scale
-from ..sureness.verdict import Verdict
+from ..skill.evaluation import Evaluation
+from ..sureness.resampling import Resampling
+from ..sureness.verdict import WIDE, Verdict, verdict_of
 from ..views.plots import Mark, Plot, series_style
 from ..views.profile import BENCHMARKS, THRESHOLD_AXIS, tss_curve, tss_plot
 from ..views.tables import (
@@ -18,13 +20,15 @@ from ..views.tables import (
     Table,
     exact,
     interval,
+    p_value,
     statistic,
     whole,
     words,
 )
-from .models import Comparison, Difference, Model, on_one_scale
+from .models import Comparison, Model, on_one_scale
 
 MOST_CURVES = 8
+MANY_PAIRS = 10
 SKILL_COLUMNS = ("Max TSS", Column("95% interval", "Max TSS"), "On new sites", "t*", "AUC")
 
 
@@ -33,14 +37,24 @@ def ranking_table(comparison: Comparison) -> Table:
         (
             whole(rank),
             words(model.name),
-            *_skill(model),
-            statistic(comparison.loss(model), ""),
             words(_screening(model)),
+            *_skill(model.evaluation, model.resampling),
+            p_value(model.resampling.p_chance),
+            statistic(comparison.loss(model), ""),
         )
         for rank, model in enumerate(comparison.models, start=1)
     ]
     return Table(
-        "ranking", ("Rank", "Model", *SKILL_COLUMNS, "Loss at common threshold", "Screening"), rows
+        "ranking",
+        (
+            "Rank",
+            "Model",
+            "Screening",
+            *SKILL_COLUMNS,
+            "p against chance",
+            "Loss at common threshold",
+        ),
+        rows,
     )
 
 
@@ -49,7 +63,7 @@ def differences_table(comparison: Comparison) -> Table:
         (
             words(each.first),
             words(each.second),
-            words(" and ".join(each.differs_in) or "not shown"),
+            words(" and ".join(each.differs_in) or "neither"),
             *(statistic(each.max_tss), interval(each.max_tss_interval)),
             *(statistic(each.auc), interval(each.auc_interval)),
         )
@@ -70,72 +84,105 @@ def differences_table(comparison: Comparison) -> Table:
 def regions_table(comparison: Comparison) -> Table:
     rows = []
     for region in comparison.regions:
-        cells: tuple[Cell, ...] = (BLANK, NO_INTERVAL, *[BLANK] * 5, words(region.problem))
-        if region.model:
-            counts = region.model.evaluation.counts
+        cells: tuple[Cell, ...] = (BLANK, NO_INTERVAL, *[BLANK] * 5)
+        reading = region.problem
+        if region.evaluation:
+            counts = region.evaluation.counts
             sizes = whole(counts.n_presences), whole(counts.n_absences)
-            cells = (*_skill(region.model), *sizes, words(region.model.verdict.value))
-        rows.append((words(region.name), words(region.model_name), *cells))
+            cells = (*_skill(region.evaluation, region.resampling), *sizes)
+            reading = reading or verdict_of(region.evaluation, region.resampling).value
+        rows.append((words(region.name), words(region.model_name), words(reading), *cells))
     others = "Absences" if comparison.models[0].evaluation.has_absences else "Background"
-    return Table("groups", ("Group", "Model", *SKILL_COLUMNS, "Presences", others, "Reading"), rows)
+    return Table("groups", ("Group", "Model", "Reading", *SKILL_COLUMNS, "Presences", others), rows)
 
 
 def models_plot(comparison: Comparison) -> Plot:
-    return _overlay(
-        comparison.models, on_one_scale([each.evaluation for each in comparison.models])
-    )
+    evaluations = {model.name: model.evaluation for model in comparison.models}
+    return _overlay(evaluations, on_one_scale(list(evaluations.values())))
 
 
 def regions_plot(comparison: Comparison, model_name: str) -> Plot:
     """One profile for each group or, if none has both classes, the model's own."""
-    models = [
-        each.model for each in comparison.regions if each.model and each.model_name == model_name
-    ]
-    return _overlay(models or [each for each in comparison.models if each.name == model_name], True)
+    own = {each.name: each.evaluation for each in comparison.models if each.name == model_name}
+    return _overlay(_groups_of(comparison, model_name) or own, True)
 
 
 def comparison_summary(comparison: Comparison) -> str:
     best = comparison.models[0]
-    sentences = [best.evaluation.account()]
+    sentences = []
     if best.verdict is Verdict.TOO_FEW:
-        sentences.append("They are too few to tell the maps apart.")
+        sentences.append("There are too few sites to tell the maps apart.")
     elif comparison.differences:
         sentences += [
-            _on_leaders(comparison.differences[0]),
+            _on_leaders(comparison),
             _on_screening(comparison),
             _on_common(comparison),
+            _on_many(comparison),
         ]
-    return " ".join([*sentences, *(notice.text for notice in comparison.notices)])
+    sentences += [_on_groups(comparison), best.evaluation.account()]
+    return " ".join(filter(None, [*sentences, *(notice.text for notice in comparison.notices)]))
 
 
-def _skill(model: Model) -> tuple[Cell, ...]:
-    evaluation, resampling = model.evaluation, model.resampling
+def _groups_of(comparison: Comparison, model_name: str) -> dict[str, Evaluation]:
+    regions = (each for each in comparison.regions if each.model_name == model_name)
+    return {each.name: each.evaluation for each in regions if each.evaluation}
+
+
+def _skill(evaluation: Evaluation, resampling: Resampling | None) -> tuple[Cell, ...]:
     return (
         statistic(evaluation.max_tss),
-        interval(resampling.max_tss_interval),
-        statistic(resampling.expected_max_tss),
+        interval(resampling.max_tss_interval if resampling else None),
+        statistic(resampling.expected_max_tss) if resampling else BLANK,
         exact(evaluation.threshold_text(evaluation.t_star)),
         statistic(evaluation.auc),
     )
 
 
 def _screening(model: Model) -> str:
-    chance = p_text(model.resampling.p_chance)
-    if not model.passes_screening:
-        return f"Fails: {model.verdict.value} ({chance})"
-    caution = ", though not 0.5 on new sites" if model.verdict is Verdict.BORDERLINE else ""
-    return f"Passes: clears 0.5 and chance ({chance}){caution}"
+    return f"{'Passes' if model.passes_screening else 'Fails'}: {model.verdict.value}"
 
 
-def _on_leaders(difference: Difference) -> str:
-    low, high = difference.max_tss_interval
-    gap = f"maximum TSS differs by {difference.max_tss:.2f}, 95% interval {low:.2f} to {high:.2f}"
-    pair = f"“{difference.first}” and “{difference.second}”"
-    if "TSS" in difference.differs_in:
-        return f"“{difference.first}” is really better than “{difference.second}” ({gap})."
-    if difference.differs_in:
+def _on_leaders(comparison: Comparison) -> str:
+    lead = comparison.differences[0]
+    low, high = lead.max_tss_interval
+    gap = f"maximum TSS differs by {lead.max_tss:.2f}, 95% interval {low:.2f} to {high:.2f}"
+    pair = f"“{lead.first}” and “{lead.second}”"
+    if low > 0:
+        return f"“{lead.first}” is really better than “{lead.second}” ({gap})."
+    if "AUC" in lead.differs_in:
         return f"The leaders, {pair}, differ in AUC but not clearly in TSS ({gap})."
-    return f"These sites show no real difference between the leaders, {pair} ({gap})."
+    first, second = (model.evaluation for model in comparison.models[:2])
+    cuts = f"{rounded_text(first.t_star)} and {rounded_text(second.t_star)}"
+    return (
+        f"These sites cannot tell apart the leaders, {pair} ({gap}); each needs its own "
+        f"threshold (t* {cuts})."
+        if abs(first.t_star - second.t_star) > WIDE * first.scale.span
+        else f"These sites cannot tell apart the leaders, {pair} ({gap})."
+    )
+
+
+def _on_many(comparison: Comparison) -> str:
+    pairs = len(comparison.differences)
+    text = f"Of {pairs:,} pairs, about one in twenty that are equal will seem to differ."
+    return text if pairs >= MANY_PAIRS else ""
+
+
+def _on_groups(comparison: Comparison) -> str:
+    """Of the map that varies most between groups, since its overall figure misleads most."""
+
+    def extremes(model: Model) -> list[tuple[float, str]]:
+        groups = _groups_of(comparison, model.name).items()
+        enough = (pair for pair in groups if verdict_of(pair[1], None) is not Verdict.TOO_FEW)
+        return sorted((each.max_tss, name) for name, each in enough)
+
+    varied = [(model.name, ends) for model in comparison.models if len(ends := extremes(model)) > 1]
+    if not varied:
+        return "Too few groups have enough sites to compare." if comparison.regions else ""
+    name, (worst, *_, best) = max(varied, key=lambda each: each[1][-1][0] - each[1][0][0])
+    return (
+        f"By group, the maximum TSS of “{name}” runs from {worst[0]:.2f} in “{worst[1]}” to "
+        f"{best[0]:.2f} in “{best[1]}”."
+    )
 
 
 def _on_screening(comparison: Comparison) -> str:
@@ -154,13 +201,13 @@ def _on_common(comparison: Comparison) -> str:
     )
 
 
-def _overlay(models: Sequence[Model], is_one_scale: bool) -> Plot:
-    shown, scales = models[:MOST_CURVES], [model.evaluation.scale for model in models]
+def _overlay(models: Mapping[str, Evaluation], is_one_scale: bool) -> Plot:
+    shown, scales = list(models)[:MOST_CURVES], [each.scale for each in models.values()]
     axis = Scale(min(each.minimum for each in scales), max(each.maximum for each in scales)).axis
     marks: list[Mark] = []
-    for number, (model, scale) in enumerate(zip(shown, scales)):
+    for number, (name, scale) in enumerate(zip(shown, scales)):
         own_axis = axis if is_one_scale else scale.axis
-        curve = tss_curve(model.name, model.evaluation.counts, own_axis, *series_style(number))
+        curve = tss_curve(name, models[name].counts, own_axis, *series_style(number))
         marks.append(
             curve if is_one_scale else replace(curve, x=(curve.x - own_axis[0]) / scale.span)
         )

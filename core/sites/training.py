@@ -10,6 +10,7 @@ from ..digits import counted
 from ..feedback import EvaluatorError, Notice, Progress
 from .distances import in_space, within
 from .geometry import Sites
+from .labels import PRESENT
 from .records import Fate, Records
 
 DEFAULT_KM = 5.0
@@ -34,7 +35,9 @@ class Training:
         near &= records.fate == Fate.USED
         count = int(np.count_nonzero(near))
         sites = counted(records.n_used, "test site")
+        presences = counted(int(np.count_nonzero(near & (records.label == PRESENT))), "presence")
         found = f"Within {self.km:g} km of a training record: {count:,} of {sites}"
+        found += f", among them {presences}" if count else ""
         if not count:
             return records, Notice("clear-of-training", f"{found}.")
         if not self.leave_out:

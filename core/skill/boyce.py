@@ -28,6 +28,8 @@ def boyce_index(presence_scores: np.ndarray, landscape: Landscape) -> float | No
     start, end = rows_within(landscape.values)
     area = landscape.weight_below[end] - landscape.weight_below[start]
     ratio = (last - first)[area > 0] / area[area > 0]
+    # As in ecospat, a run of windows with one ratio counts once.
+    ratio = ratio[np.diff(ratio, append=np.inf) != 0]
     _, index, ties = np.unique(ratio, return_inverse=True, return_counts=True)
     if ties.size < 2:
         return None

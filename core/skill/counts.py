@@ -87,13 +87,16 @@ class Counts:
     def tied_with_best(self) -> np.ndarray:
         return self.thresholds[self.scaled_tss == self.scaled_tss[self.best]][1:]
 
+    def is_near_best(self, tolerance: float) -> np.ndarray:
+        allowed = tolerance * self.n_presences * self.n_absences * (1 + 1e-12)
+        return self.scaled_tss[self.best] - self.scaled_tss <= allowed
+
     def near_optimal(self, tolerance: float = DEFAULT_TOLERANCE) -> tuple[float, float]:
         """The unbroken run of thresholds around t* whose TSS is within `tolerance` of its own.
 
         TSS is flat between observed scores, so the run starts just above the score before it.
         """
-        allowed = tolerance * self.n_presences * self.n_absences * (1 + 1e-12)
-        too_low = np.flatnonzero(self.scaled_tss[self.best] - self.scaled_tss > allowed)
+        too_low = np.flatnonzero(~self.is_near_best(tolerance))
         before, after = too_low[too_low < self.best], too_low[too_low > self.best]
         low = self.thresholds[0]
         if before.size:

@@ -22,6 +22,8 @@ class Clusters:
     index: np.ndarray
     """The cluster of each used site, counting from 0."""
     name: str
+    clustering: Clustering
+    """With an automatic size settled, so that parts of the sites get the same blocks."""
 
     @property
     def count(self) -> int:
@@ -49,7 +51,8 @@ class Blocks:
         km = self.km or float(rounded_text(span / AUTOMATIC_BLOCKS_ACROSS, 2)) or 1.0
         row = np.floor(north / km)
         col = np.floor(lon * MEAN_RADIUS_KM * np.cos((row + 0.5) * km / MEAN_RADIUS_KM) / km)
-        return Clusters(np.unique(row + 1j * col, return_inverse=True)[1], f"blocks of {km:g} km")
+        index = np.unique(row + 1j * col, return_inverse=True)[1]
+        return Clusters(index, f"blocks of {km:g} km", Blocks(km))
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,7 @@ class ByField:
         if NO_VALUE in names:
             alone = index == names.index(NO_VALUE)
             index[alone] = len(names) + np.arange(np.count_nonzero(alone))
-        return Clusters(np.unique(index, return_inverse=True)[1], f"groups by “{self.name}”")
+        return Clusters(np.unique(index, return_inverse=True)[1], f"groups by “{self.name}”", self)
 
 
 Clustering = Union[Blocks, ByField]

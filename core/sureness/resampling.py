@@ -17,7 +17,8 @@ from .chance import shuffled_maxima
 from .clusters import Clustering
 
 DEFAULT_RESAMPLES = 2000
-MOST_RESAMPLES = 100_000
+# With fewer, a 2.5% tail rests on under five of them, and no p-value can be small.
+FEWEST_RESAMPLES, MOST_RESAMPLES = 200, 100_000
 DEFAULT_SEED = 1
 LARGEST_SEED = 2**31 - 1
 SIGNIFICANCE = 0.05
@@ -28,6 +29,7 @@ class Plan:
     """How to resample."""
 
     resamples: int = DEFAULT_RESAMPLES
+    """Raised to `FEWEST_RESAMPLES` if it is less."""
     seed: int = DEFAULT_SEED
     clustering: Clustering | None = None
     """None draws single sites, by class."""
@@ -35,6 +37,7 @@ class Plan:
     def __post_init__(self) -> None:
         if not 1 <= self.resamples <= MOST_RESAMPLES:
             raise EvaluatorError(f"The number of resamples must be from 1 to {MOST_RESAMPLES:,}.")
+        object.__setattr__(self, "resamples", max(self.resamples, FEWEST_RESAMPLES))
 
 
 DEFAULT_PLAN = Plan()

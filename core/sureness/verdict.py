@@ -21,6 +21,7 @@ class Verdict(Enum):
     CHANCE = "no better than chance"
     BELOW_BAR = "below the 0.5 bar"
     BORDERLINE = "borderline"
+    PROBABLE = "probably accurate"
     ACCURATE = "accurate"
     UNTESTED = "not yet tested against chance"
 
@@ -34,7 +35,9 @@ def verdict_of(evaluation: Evaluation, resampling: Resampling | None) -> Verdict
         return Verdict.BELOW_BAR
     if resampling is None or resampling.expected_max_tss is None:
         return Verdict.UNTESTED
-    return Verdict.ACCURATE if resampling.expected_max_tss > ACCURATE_TSS else Verdict.BORDERLINE
+    if resampling.expected_max_tss <= ACCURATE_TSS:
+        return Verdict.BORDERLINE
+    return Verdict.ACCURATE if resampling.max_tss_interval[0] > ACCURATE_TSS else Verdict.PROBABLE
 
 
 def reading(
@@ -52,8 +55,10 @@ def reading(
 
 def reading_of_t_star(evaluation: Evaluation) -> str:
     """Ruete and Leynaud's reading of a low t*, with its limit; empty if t* is not low."""
-    top = evaluation.scale.top
-    if top is None or evaluation.t_star >= top / 2 or _too_few(evaluation):
+    scale = evaluation.scale
+    # A map that uses little of its scale, such as MaxEnt's raw output, is no probability.
+    is_probability = scale.axis[1] == scale.top
+    if not is_probability or evaluation.t_star >= scale.span / 2 or _too_few(evaluation):
         return ""
     skill, model = (
         ("High", "imprecise") if evaluation.max_tss > ACCURATE_TSS else ("Low", "inaccurate")
@@ -103,15 +108,14 @@ def _on_skill(evaluation: Evaluation, resampling: Resampling | None) -> str:
             f"This map beats chance, but its best TSS, {best}, is not above the 0.5 bar for an "
             "accurate map."
         )
-    expected = f"about {resampling.expected_max_tss:.2f} on new sites"
+    expected = f"about {resampling.expected_max_tss:.2f} from t* on new sites"
     if verdict is Verdict.BORDERLINE:
         return (
             f"This map is borderline: its best TSS, {best}, clears the 0.5 bar, but expect "
             f"{expected}."
         )
-    surely = "" if resampling.max_tss_interval[0] > ACCURATE_TSS else "probably "
     return (
-        f"This map is {surely}accurate: its best TSS is {best}, above the 0.5 bar; expect "
+        f"This map is {verdict.value}: its best TSS is {best}, above the 0.5 bar; expect "
         f"{expected}."
     )
 
@@ -141,6 +145,13 @@ def _on_choice(evaluation: Evaluation, tolerance: float) -> str:
         return (
             f"Any threshold from {range_text(near_optimal)} scores about as well, so choose by "
             "purpose."
+        )
+    near = evaluation.counts.thresholds[evaluation.counts.is_near_best(tolerance)]
+    if near[0] < low or near[-1] > high:
+        outer = range_text((min(low, float(near[0])), max(high, float(near[-1]))))
+        return (
+            f"Thresholds from {range_text(near_optimal)} come near the best, and so do some "
+            f"others from {outer}, so the best is not sharply defined."
         )
     return (
         f"Only thresholds from {range_text(near_optimal)} come near the best, so the choice "

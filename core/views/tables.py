@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TextIO, Union
 
-from ..digits import UNDEFINED, km2_text, p_text, range_text, rounded_text, statistic_text
+from ..digits import UNDEFINED, km2_text, outer_range_text, p_text, rounded_text, statistic_text
 from ..raster.output import whole_file
 
 Value = Union[str, float, int, None]
@@ -108,7 +108,7 @@ def interval(ends: tuple[float, float] | None) -> Cell:
 
 
 def threshold_interval(ends: tuple[float, float]) -> Cell:
-    return Cell(range_text(ends), ends)
+    return Cell(outer_range_text(ends), ends)
 
 
 def measure(value: float | None) -> Cell:

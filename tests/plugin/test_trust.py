@@ -130,4 +130,4 @@ def test_compare_says_that_the_sloths_maps_do_not_really_differ(tmp_path):
         "compare", MODELS=maps, VALIDATION=reference("sloth/sites.csv"), PRESENCE_FIELD="present"
     )
     assert results["DIFFERENCE_LOW"] < 0 < results["DIFFERENCE"] < results["DIFFERENCE_HIGH"]
-    assert "no real difference" in results["SUMMARY"]
+    assert "cannot tell apart" in results["SUMMARY"]

@@ -5,6 +5,7 @@ import pytest
 from pytest import approx
 
 from sdm_evaluator.core import (
+    Blocks,
     EvaluatorError,
     Fate,
     Plan,
@@ -56,13 +57,11 @@ def test_the_five_models_are_told_apart_as_in_the_paper(example):
 
 
 def test_model_5_fails_only_where_its_core_was_moved(example):
-    tss = {
-        each.name: each.model.evaluation.max_tss
-        for each in example.regions
-        if each.model_name == "5"
-    }
+    tss = {each.name: each.evaluation.max_tss for each in example.regions if each.model_name == "5"}
     assert tss["North"] < 0.7 < 0.95 < tss["South"]
     assert [curve.name for curve in regions_plot(example, "5").marks[:2]] == ["North", "South"]
+    assert f"of “5” runs from {tss['North']:.2f} in “North”" in comparison_summary(example)
+    assert "each needs its own threshold (t* 0.8" in comparison_summary(example)
 
 
 def test_the_common_threshold_has_the_smallest_worst_loss(example):
@@ -94,7 +93,7 @@ def test_the_sloths_two_maps_do_not_really_differ():
     )
     # pROC's paired DeLong interval for these maps.
     assert difference.auc_interval == approx((-0.0728, 0.0355), abs=0.006)
-    assert "no real difference" in comparison_summary(result)
+    assert "cannot tell apart" in comparison_summary(result)
 
 
 def test_maps_are_compared_on_the_sites_that_all_cover(tmp_path):
@@ -128,7 +127,7 @@ def test_a_group_with_one_class_is_listed_with_its_cause(tmp_path):
     result = compare(
         [path], row_of_sites(4), [0, 1, 0, 1], group_by="country", attributes=attributes, plan=QUICK
     )
-    readings = {row[0].text: row[-1].text for row in regions_table(result).rows}
+    readings = {row[0].text: row[2].text for row in regions_table(result).rows}
     assert readings == {
         "A": "too few sites to tell",
         "B": "TSS needs two classes, but there are no presences to use",
@@ -143,3 +142,23 @@ def test_the_map_at_fault_is_named(tmp_path):
         compare([good, far], row_of_sites(2), [0, 1])
     with pytest.raises(EvaluatorError, match="at least two maps"):
         compare([good, good], row_of_sites(2), [0, 1])
+
+
+def test_a_group_in_too_few_blocks_keeps_its_figures_and_groups_sort_by_number(tmp_path):
+    path = write_raster(tmp_path / "map.tif", [np.tile([0.2, 0.8], 20)])
+    result = compare(
+        [path],
+        row_of_sites(40),
+        [0, 1] * 20,
+        group_by="zone",
+        attributes={"zone": [10] * 4 + [9] * 36},
+        plan=Plan(200, clustering=Blocks()),
+    )
+    large, small = result.regions
+    assert (large.name, small.name) == ("9", "10")
+    assert (
+        large.resampling.method.split(" of ")[-1]
+        == result.models[0].resampling.method.split(" of ")[-1]
+    )
+    assert (small.evaluation.max_tss, small.resampling) == (1, None)
+    assert "lie in only" in small.problem

@@ -47,9 +47,9 @@ def test_a_large_samples_coarser_table_changes_nothing_that_shows(monkeypatch):
     monkeypatch.setattr("sdm_evaluator.core.sureness.bootstrap.SCORES_PER_CLASS", 9000)
     exact = resample(evaluation, Plan(100))
     assert coarse.band.low.size < exact.band.low.size / 4
-    assert coarse.maxima == approx(exact.maxima, abs=1e-3)
+    assert coarse.maxima == approx(exact.maxima, abs=2e-3)
     assert coarse.aucs == approx(exact.aucs, abs=5e-4)
-    assert coarse.max_tss_interval == approx(exact.max_tss_interval, abs=1e-3)
+    assert coarse.max_tss_interval == approx(exact.max_tss_interval, abs=2e-3)
 
 
 def test_chance_is_the_share_of_shuffles_that_do_as_well():

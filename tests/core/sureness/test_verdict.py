@@ -46,6 +46,14 @@ def test_the_larger_error_follows_the_threshold():
 def test_it_says_whether_the_choice_of_threshold_matters():
     assert "Any threshold from 0.189 to 0.811" in read(spread(0.8, 1, 20), spread(0, 0.2, 20))
     assert "the choice matters" in read(spread(0.51, 0.55, 20), spread(0.45, 0.5, 20))
+    two_peaks = np.repeat([0.2, 0.8], 20), np.repeat([0.19, 0.79], 20)
+    assert "so do some others from 0.19 to 0.8" in read(*two_peaks)
+
+
+def test_a_handful_of_resamples_is_raised_to_enough_for_a_test():
+    result = resample(evaluation_of(spread(0.5, 1, 20), spread(0, 0.6, 20)), Plan(5))
+    assert result.beats_chance
+    assert result.method.startswith("200 resamples")
 
 
 def test_without_resamples_it_claims_nothing_about_chance():
@@ -61,4 +69,5 @@ def test_a_low_t_star_is_read_as_the_paper_does_with_its_limit():
     assert "inaccurate model" in reading_of_t_star(
         evaluation_of(spread(0.1, 0.4, 20), spread(0, 0.4, 20))
     )
+    assert reading_of_t_star(evaluation_of(spread(3e-4, 5e-4, 20), spread(0, 2e-4, 20))) == ""
     assert reading_of_t_star(evaluation_of(spread(0.8, 1, 20), spread(0, 0.7, 20))) == ""

@@ -1,6 +1,7 @@
 """Tables, plots and the Boyce index, on the tutorial."""
 
 import csv
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -94,7 +95,8 @@ def test_the_boyce_index_agrees_with_a_plain_one(tmp_path, power):
         inside = (values >= low) & (values <= low + width + 1e-12)
         ratios.append(inside[cells].sum() / inside.sum())
     boyce = evaluate(path, Points(cells + 0.5, np.full(81, 0.5))).boyce
-    assert boyce == approx(stats.spearmanr(ratios, range(101)).statistic)
+    ratios = [ratio for ratio, _ in groupby(ratios)]
+    assert boyce == approx(stats.spearmanr(ratios, range(len(ratios))).statistic)
 
 
 def test_the_boyce_index_counts_presences_on_the_maps_maximum_and_needs_variation(tmp_path):
