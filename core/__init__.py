@@ -10,13 +10,16 @@ from .protection.unprotected import map_unprotected
 from .raster.source import Raster, all_bands
 from .sampling.zonal import Method, PolygonScores, Scoring, score_polygons
 from .sites.geometry import Points, Polygons
+from .sites.labels import LabelMap
 from .sites.records import Fate, Outcome
+from .sites.thinning import Thinning
 from .sites.training import Training
 from .skill.confusion import Confusion
 from .skill.counts import Counts
 from .skill.evaluation import Evaluation
 from .skill.rules import Criterion, Cut, Rule
 from .skill.validation import evaluate
+from .study import Study, study_of
 from .sureness.clusters import Blocks, ByField
 from .sureness.resampling import Plan, Resampling, resample
 from .sureness.verdict import reading
@@ -45,6 +48,7 @@ __all__ = [
     "Fate",
     "Gap",
     "Kind",
+    "LabelMap",
     "Method",
     "Named",
     "Network",
@@ -58,11 +62,13 @@ __all__ = [
     "Resampling",
     "Rule",
     "Scoring",
+    "Study",
     "SuitableArea",
     "Summary",
     "Survey",
     "SurveyDesign",
     "SurveyGoal",
+    "Thinning",
     "Training",
     "UncertaintyMap",
     "UncertaintySource",
@@ -82,4 +88,5 @@ __all__ = [
     "resample",
     "rules_table",
     "score_polygons",
+    "study_of",
 ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
@@ -19,11 +20,12 @@ def expand(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def categorise(values: Iterable[object]) -> tuple[list[str], np.ndarray]:
     """The distinct values as sorted text, without stray spaces, and each value's place in them."""
     texts = [("" if value is None else str(value).strip()) or NO_VALUE for value in values]
-    names = sorted(set(texts), key=_numbers_by_value)
+    names = sorted(set(texts), key=text_order)
     places = {name: place for place, name in enumerate(names)}
     return names, np.array([places[text] for text in texts], np.intp)
 
 
-def _numbers_by_value(text: str) -> tuple[str, str]:
-    """Puts "zone 9" before "zone 10"."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text), text
+def text_order(text: str) -> tuple[str, str]:
+    """Puts "zone 9" before "zone 10", and "Água" among the As."""
+    plain = unicodedata.normalize("NFD", text).casefold()
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), plain), text

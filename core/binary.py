@@ -68,7 +68,7 @@ def binarise(
         areas = cell_areas(grid)
         cutter = _Cutter(cut.threshold, areas, file)
         run_pass(reader.read, tile(grid, shape), [cutter], progress)
-    notices = [] if areas else [AREA_UNKNOWN]
+    notices = reader.notices() + ([] if areas else [AREA_UNKNOWN])
     if cutter.cells in (0, cutter.cells_with_data):
         verdict = f"{'Every' if cutter.cells else 'No'} cell is suitable at {text}"
         notices.append(Notice("one-class-map", f"{verdict}: is the threshold in the map's units?"))

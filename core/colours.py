@@ -5,8 +5,10 @@ SKY = "#56b4e9"
 GREEN = "#009e73"
 ORANGE = "#e69f00"
 VERMILION = "#d55e00"
+YELLOW = "#f0e442"
 PINK = "#cc79a7"
 GREY = "#808080"
+INK = "#000000"
 PALE_GREY = "#e6e6e6"
 
 UNCERTAINTY_RAMP = ("#f4f1f8", "#cfc4e3", "#a08cc6", "#6f4fa1", "#3a1268")
@@ -15,3 +17,6 @@ THRESHOLD_RAMP = ("#f2f2f2", "#a08cc6", "#3a1268", "#5f9ea0", "#cfeedd")
 AGREEMENT_RAMP = (PALE_GREY, "#a6dbc8", GREEN, "#00452f")
 SERIES = (BLUE, VERMILION, GREEN, ORANGE, PINK, SKY)
 SUITABILITY_RAMP = ("#fffbe6", "#f3d98b", "#d9a441", "#a06a1b", "#5a3708")
+UNPROTECTED_RAMP = ("#d55e0000", VERMILION)
+# Surely unsuitable, undecided, surely suitable.
+CONFIDENCE = (PALE_GREY, ORANGE, "#00604a")

@@ -64,7 +64,7 @@ def counted(count: int, noun: str) -> str:
 def parse_number(value: object) -> float:
     """A typed number, with a decimal point or comma; NaN if it is not a finite number."""
     try:
-        number = float(str(value).replace(",", "."))
+        number = float(str(value).replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:
         return math.nan
     return number if math.isfinite(number) else math.nan

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any, Callable
 
 from qgis.core import QgsProject
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
-from ..core import Cut, Evaluation, EvaluatorError, Kind, Resampling, Rule, resample
-from .choices import NO_BAND, Choices, load_choices, save_choices
+from ..core import Cut, Evaluation, EvaluatorError, Kind, Resampling, Rule, Study, resample
+from .choices import NO_BAND, Choices, changed, load_choices, save_choices
 from .requests import band_raster, plan_of, validation_of
+from .shapes import POLYGON
 from .tasks import Worker
 from .watch import LayerWatch
 
 VALIDATION_INPUTS = {
     *("validation", "presence_field", "absences", "as_background", "cluster_field"),
-    *("training", "training_km", "leave_out_near_training"),
+    *("training", "training_km", "leave_out_near_training", "present_labels", "absent_labels"),
+    *("x_field", "y_field", "records_crs", "species_field", "species", "selected_only"),
+    *("is_thinned", "thinning_km", "date_field"),
 }
+# These bear on an evaluation only if it is on polygons.
+POLYGON_INPUTS = {"polygon_score", "suitable_percent", "status_records"}
 PLAN_INPUTS = {"resamples", "seed", "by_blocks", "block_km"}
 CRITERION_INPUTS = {"rule", "required", "percentile", "cost_ratio"}
 NO_UNCERTAINTY = {
@@ -66,21 +70,35 @@ class Analysis(QObject):
         return self.evaluation.choose(self.choices.criterion)
 
     @property
-    def expected_tss(self) -> float | None:
-        """Unknown for the user's own threshold, unless it was fixed before seeing the sites."""
-        threshold = self.choices.fixed_threshold
-        if threshold is None:
-            return self.resampling.expected_tss if self.resampling else None
-        is_honest = self.choices.was_fixed_beforehand
-        return self.evaluation.at(threshold).tss if self.evaluation and is_honest else None
+    def study(self) -> Study | None:
+        """The results as they stand, without the uncertainty source."""
+        choices = self.choices
+        if self.evaluation is None:
+            return None
+        threshold = choices.fixed_threshold, choices.was_fixed_beforehand
+        return Study(
+            self.evaluation, choices.criterion, *threshold, self.resampling, choices.tolerance
+        )
 
     @property
     def validation_layer_ids(self) -> list[str]:
-        return [self.choices.validation, self.choices.absences, self.choices.training]
+        choices = self.choices
+        records = [choices.status_records] if self.validates_on_polygons else []
+        return [choices.validation, choices.absences, choices.training, *records]
+
+    @property
+    def validates_on_polygons(self) -> bool:
+        layer = self.project.mapLayer(self.choices.validation)
+        return layer is not None and layer.geometryType() == POLYGON
+
+    @property
+    def selection_id(self) -> str:
+        """The layer whose selection decides which records are used, if any."""
+        return self.choices.validation if self.choices.selected_only else ""
 
     def follow(self, names: set[str], show: Callable[[], None]) -> None:
         """Call `show` whenever one of the named choices changes."""
-        self._choicesChanged.connect(lambda changed: show() if changed & names else None)
+        self._choicesChanged.connect(lambda new: show() if new & names else None)
 
     def restore(self) -> None:
         """Take up the choices that the project holds."""
@@ -103,17 +121,17 @@ class Analysis(QObject):
             changes.setdefault("fixed_threshold", None)
             if self.choices.suitability == self._evaluated_map:
                 # One model's uncertainty must not pass for another's.
-                changes = {**NO_UNCERTAINTY, **changes}
+                changes = {**NO_UNCERTAINTY, "high_uncertainty": 0.0, **changes}
         if "fixed_threshold" in changes:
             changes.setdefault("was_fixed_beforehand", False)
         self.has_user_choices = True
-        self._adopt(replace(self.choices, **changes))
+        self._adopt(changed(self.choices, changes))
         if self._may_save:
             save_choices(self.project, self.choices)
 
     def suggest(self, **changes: Any) -> None:
         """Fill in defaults, without marking the project as changed."""
-        self._adopt(replace(self.choices, **changes))
+        self._adopt(changed(self.choices, changes))
 
     def evaluate(self) -> None:
         self.choose()
@@ -125,7 +143,9 @@ class Analysis(QObject):
             self.failed.emit(str(error))
             return
         self._evaluated_map = self.choices.suitability
-        self.watch.watch([self.choices.suitability.layer_id, *self.validation_layer_ids])
+        self.watch.watch(
+            [self.choices.suitability.layer_id, *self.validation_layer_ids], self.selection_id
+        )
         self.evaluator.start(
             "evaluating the map",
             lambda progress: validation.evaluate(raster, progress, with_landscape=True),
@@ -147,14 +167,15 @@ class Analysis(QObject):
 
     def _adopt(self, choices: Choices) -> None:
         before, self.choices = vars(self.choices), choices
-        changed = {name for name, value in vars(choices).items() if value != before[name]}
-        if changed & {"suitability", *VALIDATION_INPUTS}:
+        new = {name for name, value in vars(choices).items() if value != before[name]}
+        on_polygons = POLYGON_INPUTS if self.validates_on_polygons else set()
+        if new & {"suitability", *VALIDATION_INPUTS, *on_polygons}:
             self.discard()
-        if changed:
-            self._choicesChanged.emit(changed)
-        if changed & (PLAN_INPUTS | CRITERION_INPUTS):
+        if new:
+            self._choicesChanged.emit(new)
+        if new & (PLAN_INPUTS | CRITERION_INPUTS):
             self._resample()
-        if changed & {"fixed_threshold", *CRITERION_INPUTS} and self.evaluation:
+        if new & {"fixed_threshold", *CRITERION_INPUTS} and self.evaluation:
             self.cutChanged.emit()
 
     def _take_evaluation(self, evaluation: Evaluation | None) -> None:

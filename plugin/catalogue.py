@@ -16,13 +16,14 @@ from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 from qgis.PyQt.QtGui import QIcon
 
 from .analysis import Analysis
-from .choices import Band
-from .fields import presence_field_of
+from .choices import LAYER_CHOICES, Band
+from .fields import presence_field_of, species_field_of, values_of
 from .outputs import is_input
 
 GeometryType = QgsWkbTypes.GeometryType
 # In order of preference as validation data.
 SITE_KINDS = (GeometryType.PointGeometry, GeometryType.NullGeometry, GeometryType.PolygonGeometry)
+MOST_SPECIES = 5000
 NOT_SUITABILITY = re.compile(
     r"interval|uncertain|stddev|emcv|draws|replicates|suitable at"
     r"|(?<![a-z])(bin|sd|cv|lower|upper)(?![a-z])",
@@ -58,16 +59,31 @@ class Catalogue(QObject):
         layer = self._project.mapLayer(layer_id)
         return [] if layer is None else layer.fields().names()
 
+    def shapes(self, *kinds: QgsWkbTypes.GeometryType) -> list[QgsVectorLayer]:
+        return [each for each in self._layers(QgsVectorLayer) if each.geometryType() in kinds]
+
+    def values(self, layer_id: str, field: str) -> list[str]:
+        layer = self._project.mapLayer(layer_id)
+        return [] if layer is None else values_of(layer, field)
+
+    def species(self) -> list[str]:
+        choices = self._analysis.choices
+        layer = self._project.mapLayer(choices.validation)
+        if layer is None:
+            return []
+        field = choices.species_field or species_field_of(layer, choices.presence_field)
+        return values_of(layer, field, MOST_SPECIES)
+
     def with_guessed_field(self, layer_id: str) -> dict[str, str]:
         """The choices that go with taking this layer as validation data."""
-        layer = self._project.mapLayer(layer_id)
-        field = None if layer is None else presence_field_of(layer)
-        return {
-            "validation": layer_id,
-            "presence_field": field or "",
-            "cluster_field": "",
-            "group_field": "",
-        }
+        return {"validation": layer_id, "presence_field": self._presence_field(layer_id)}
+
+    def with_guessed_status(self, layer_id: str) -> dict[str, str]:
+        """The same for protected areas."""
+        choices = self._analysis.choices
+        is_known = layer_id == choices.validation
+        field = choices.presence_field if is_known else self._presence_field(layer_id)
+        return {"areas": layer_id, "status_field": field}
 
     def refresh(self) -> None:
         choices, loaded = self._analysis.choices, self._project.mapLayers()
@@ -76,9 +92,7 @@ class Catalogue(QObject):
             if getattr(choices, name).layer_id not in loaded:
                 changes[name] = Band()
         changes["compared"] = tuple(each for each in choices.compared if each in loaded)
-        changes.update(
-            {name: "" for name in ("absences", "training") if getattr(choices, name) not in loaded}
-        )
+        changes.update({name: "" for name in LAYER_CHOICES if getattr(choices, name) not in loaded})
         if choices.suitability.layer_id not in loaded or not self._analysis.has_user_choices:
             best = min(filter(is_input, self.rasters()), key=_suitability_rank, default=None)
             changes.update(
@@ -92,8 +106,17 @@ class Catalogue(QObject):
             )
             if best is None or best.id() != choices.validation:
                 changes.update(self.with_guessed_field("" if best is None else best.id()))
+        if choices.areas not in loaded:
+            # Reserves are many; a study area, regions or a range are few.
+            polygons = filter(is_input, self.shapes(GeometryType.PolygonGeometry))
+            best = max(polygons, key=QgsVectorLayer.featureCount, default=None)
+            changes.update(self.with_guessed_status("" if best is None else best.id()))
         self._analysis.suggest(**changes)
         self.changed.emit()
+
+    def _presence_field(self, layer_id: str) -> str:
+        layer = self._project.mapLayer(layer_id)
+        return "" if layer is None else presence_field_of(layer) or ""
 
     def _schedule(self) -> None:
         self._later.start()

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from enum import Enum
 from typing import Any, NamedTuple
 
 from qgis.core import QgsProject
 
-from ..core import Criterion, EvaluatorError, Kind, Rule
+from ..core import Criterion, EvaluatorError, Kind, LabelMap, Method, Rule, Scoring, SurveyGoal
+from ..core.sampling.zonal import BY_MEAN
 from ..core.sites.training import DEFAULT_KM
 from ..core.skill.counts import DEFAULT_TOLERANCE
 from ..core.skill.rules import BALANCED
 from ..core.sureness.resampling import DEFAULT_RESAMPLES, DEFAULT_SEED
+from ..core.survey.plan import DEFAULT_DESIGN
 from ..core.uncertainty.sources import DEFAULT_LEVEL
+from .survey import DEFAULT_REACH_M
 
 FORMAT = 1
 SCOPE, KEY = "sdm_evaluator", "choices"
@@ -35,6 +38,17 @@ class Choices:
     suitability: Band = NO_BAND
     validation: str = ""
     presence_field: str = ""
+    present_labels: tuple[str, ...] = ()
+    absent_labels: tuple[str, ...] = ()
+    x_field: str = ""
+    y_field: str = ""
+    records_crs: str = ""
+    species_field: str = ""
+    species: str = ""
+    selected_only: bool = False
+    is_thinned: bool = False
+    thinning_km: float = 0.0
+    date_field: str = ""
     absences: str = ""
     as_background: bool = False
     training: str = ""
@@ -65,6 +79,33 @@ class Choices:
     compared: tuple[str, ...] = ()
     group_field: str = ""
 
+    polygon_score: Method = BY_MEAN.method
+    suitable_percent: float = BY_MEAN.percent
+    status_records: str = ""
+    areas: str = ""
+    status_field: str = ""
+    present_statuses: tuple[str, ...] = ()
+    absent_statuses: tuple[str, ...] = ()
+    name_field: str = ""
+    category_field: str = ""
+    size_field: str = ""
+    regions: str = ""
+    region_field: str = ""
+    known_range: str = ""
+    target_percent: float = 0.0
+    """0 follows Rodrigues et al."""
+    high_uncertainty: float = 0.0
+    """0 is half the scale."""
+    survey_goal: SurveyGoal = DEFAULT_DESIGN.goal
+    survey_count: int = DEFAULT_DESIGN.count
+    spacing_m: float = DEFAULT_DESIGN.spacing_m
+    from_records_m: float = DEFAULT_DESIGN.from_records_m
+    access: str = ""
+    access_m: float = DEFAULT_REACH_M
+    letter_paper: bool = False
+    publish_sites: bool = False
+    """Off at first, since the localities of threatened species are sensitive."""
+    with_atlas: bool = False
     tolerance: float = DEFAULT_TOLERANCE
     show_rates: bool = False
     show_sites: bool = True
@@ -74,6 +115,61 @@ class Choices:
     @property
     def criterion(self) -> Criterion:
         return Criterion(self.rule, self.required, self.percentile, self.cost_ratio)
+
+    @property
+    def scoring(self) -> Scoring:
+        return Scoring(self.polygon_score, self.suitable_percent)
+
+    @property
+    def labels(self) -> LabelMap:
+        return LabelMap(self.present_labels, self.absent_labels)
+
+    @property
+    def status_labels(self) -> LabelMap:
+        """Areas that are also the validation data need their labels mapped only once."""
+        is_same = (self.areas, self.status_field) == (self.validation, self.presence_field)
+        own = LabelMap(self.present_statuses, self.absent_statuses)
+        return self.labels if is_same and own == LabelMap() else own
+
+
+# The optional vector layers.
+LAYER_CHOICES = (
+    "absences",
+    "training",
+    "status_records",
+    "areas",
+    "regions",
+    "known_range",
+    "access",
+)
+# These mean nothing once the choice that they belong to has changed.
+BELONG_TO = {
+    "validation": (
+        *("presence_field", "cluster_field", "group_field", "x_field", "y_field", "records_crs"),
+        *("species_field", "species", "selected_only", "date_field"),
+    ),
+    "presence_field": ("present_labels", "absent_labels"),
+    "species_field": ("species",),
+    "areas": ("status_field", "name_field", "category_field", "size_field"),
+    "status_field": ("present_statuses", "absent_statuses"),
+    "regions": ("region_field",),
+}
+
+
+def defaults_of(*names: str) -> dict[str, Any]:
+    return {name: getattr(Choices, name) for name in names}
+
+
+def changed(choices: Choices, changes: dict[str, Any]) -> Choices:
+    """With the changes made, and whatever belonged to the old values back at its default."""
+    for owner, names in BELONG_TO.items():
+        if changes.get(owner, getattr(choices, owner)) != getattr(choices, owner):
+            changes = {**defaults_of(*names), **changes}
+            changes = {
+                **defaults_of(*(each for name in names for each in BELONG_TO.get(name, ()))),
+                **changes,
+            }
+    return replace(choices, **changes)
 
 
 def save_choices(project: QgsProject, choices: Choices) -> None:

@@ -5,12 +5,19 @@ from __future__ import annotations
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from ..core import Comparison, EvaluatorError
-from .analysis import PLAN_INPUTS, VALIDATION_INPUTS, Analysis
+from .analysis import PLAN_INPUTS, POLYGON_INPUTS, VALIDATION_INPUTS, Analysis
 from .requests import compared_maps, plan_of, validation_of
 from .tasks import Worker
 from .watch import LayerWatch
 
-INPUTS = {"suitability", "compared", "group_field", *VALIDATION_INPUTS, *PLAN_INPUTS}
+INPUTS = {
+    "suitability",
+    "compared",
+    "group_field",
+    *VALIDATION_INPUTS,
+    *POLYGON_INPUTS,
+    *PLAN_INPUTS,
+}
 
 
 class Comparing(QObject):
@@ -39,7 +46,7 @@ class Comparing(QObject):
             self._analysis.failed.emit(str(error))
             return
         maps = choices.compared or [choices.suitability.layer_id]
-        self.watch.watch([*maps, *self._analysis.validation_layer_ids])
+        self.watch.watch([*maps, *self._analysis.validation_layer_ids], self._analysis.selection_id)
         self.worker.start(
             "comparing",
             lambda progress: validation.compare(

@@ -11,12 +11,14 @@ from qgis.core import (
     QgsProject,
     QgsRasterLayer,
     QgsVectorLayer,
+    QgsWkbTypes,
 )
+from qgis.PyQt.QtGui import QColor
 
 from ..core import Kind, colours
 from ..core.example.files import DRAWN_MODEL, NOTE, write_example
 from ..core.example.simulation import MODEL_NAMES
-from .choices import Band
+from .choices import BELONG_TO, LAYER_CHOICES, Band, defaults_of
 from .styles import style_points, style_ramp
 
 GROUP = "SDM Evaluator example (simulated)"
@@ -28,24 +30,28 @@ def add_example(project: QgsProject) -> dict[str, object]:
     """Add whichever of its layers the project lacks, and return the choices that evaluate it."""
     files = write_example(QgsApplication.qgisSettingsDirPath() / FOLDER)
     sites = _add(project, files.sites, "Sites (simulated)", visible=True)
-    _add(project, files.reserves, "Reserves (simulated)", visible=False)
-    _add(project, files.regions, "Regions (simulated)", visible=False)
+    reserves = _add(project, files.reserves, "Reserves (simulated)", visible=False)
+    regions = _add(project, files.regions, "Regions (simulated)", visible=False)
+    known_range = _add(project, files.known_range, "Known range (simulated)", visible=False)
+    _add(project, files.roads, "Roads (simulated)", visible=False)
     models = [
         _add(project, path, f"Model {number}: {name} (simulated)", visible=number == DRAWN_MODEL)
         for number, (path, name) in enumerate(zip(files.models, MODEL_NAMES), start=1)
     ]
     draws = _add(project, files.draws, f"Draws of model {DRAWN_MODEL} (simulated)", visible=False)
     return {
+        **defaults_of(*LAYER_CHOICES, *(name for each in BELONG_TO.values() for name in each)),
+        "as_background": False,
         "suitability": Band(models[DRAWN_MODEL - 1].id()),
         "validation": sites.id(),
         "presence_field": "present",
-        "absences": "",
-        "as_background": False,
         "uncertainty_kind": Kind.DRAWS,
         "draws": (draws.id(),),
-        "training": "",
-        "cluster_field": "",
-        "group_field": "",
+        "areas": reserves.id(),
+        "status_field": "reported",
+        "category_field": "category",
+        "regions": regions.id(),
+        "known_range": known_range.id(),
         "compared": tuple(model.id() for model in models),
     }
 
@@ -56,7 +62,7 @@ def _add(project: QgsProject, path: Path, name: str, visible: bool) -> QgsMapLay
             return layer
     if path.suffix == ".tif":
         layer = QgsRasterLayer(str(path), name, "gdal")
-        style_ramp(layer, 1, colours.SUITABILITY_RAMP)
+        style_ramp(layer, (0, 1), colours.SUITABILITY_RAMP)
     else:
         layer = QgsVectorLayer(str(path), name, "ogr")
         _style_vector(layer)
@@ -73,6 +79,9 @@ def _add(project: QgsProject, path: Path, name: str, visible: bool) -> QgsMapLay
 
 
 def _style_vector(layer: QgsVectorLayer) -> None:
+    if layer.geometryType() == QgsWkbTypes.GeometryType.LineGeometry:
+        layer.renderer().symbol().setColor(QColor("black"))
+        return
     if "present" not in layer.fields().names():
         outline = {"color": "0,0,0,0", "outline_color": colours.BLUE, "outline_width": "0.4"}
         layer.renderer().setSymbol(QgsFillSymbol.createSimple(outline))

@@ -1,11 +1,13 @@
-"""Guessing which field of a layer holds presence and absence."""
+"""Guessing which field of a layer holds what."""
 
 from __future__ import annotations
 
 from qgis.core import NULL, QgsFeatureRequest, QgsFeatureSource
 
 from ..core import Notice
-from ..core.sites.labels import (
+from ..core.arrays import NO_VALUE, categorise
+from ..core.sites import columns
+from ..core.sites.columns import (
     could_hold_presence,
     guess_presence_field,
     names_absence,
@@ -19,6 +21,28 @@ VALUES_TO_READ = 200
 
 def presence_field_of(source: QgsFeatureSource) -> str | None:
     return guess_presence_field(_candidates(source))
+
+
+def species_field_of(source: QgsFeatureSource, presence_field: str) -> str:
+    """Only a field of text: under such a name, numbers are often presences or counts."""
+    return columns.guess_species_field(
+        [each for each in _text_fields(source) if each != presence_field]
+    )
+
+
+def date_field_of(source: QgsFeatureSource) -> str:
+    return columns.guess_date_field(source.fields().names())
+
+
+def name_field_of(source: QgsFeatureSource) -> str:
+    return columns.guess_name_field(_text_fields(source))
+
+
+def values_of(source: QgsFeatureSource, field: str, most: int = VALUES_TO_READ) -> list[str]:
+    """For the user to pick from."""
+    index = source.fields().lookupField(field) if field else -1
+    names, _ = categorise(_plain(source.uniqueValues(index, most)) if index >= 0 else ())
+    return [name for name in names if name != NO_VALUE]
 
 
 def doubts_about(source: QgsFeatureSource, chosen: str) -> list[Notice]:
@@ -47,6 +71,12 @@ def _candidates(source: QgsFeatureSource) -> dict[str, list[object]]:
         for index, name in enumerate(source.fields().names())
         if could_hold_presence(name, _plain([row[index] for row in rows]))
     }
+
+
+def _text_fields(source: QgsFeatureSource) -> list[str]:
+    return [
+        each.name() for each in source.fields() if not (each.isNumeric() or each.isDateOrTime())
+    ]
 
 
 def _plain(values: set[object] | list[object]) -> list[object]:

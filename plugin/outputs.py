@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import itertools
 import os
-import re
 from pathlib import Path
 
 from qgis.core import QgsLayerTree, QgsMapLayer, QgsProject, QgsProviderRegistry, QgsRasterLayer
 from qgis.PyQt.QtCore import QStandardPaths
 
 from ..core import Raster
-from ..core.raster.output import is_among
+from ..core.files import is_among, safe_stem
 from . import NAME
 
-LONGEST_STEM = 60
 OUTPUT_PROPERTY = "sdm_evaluator/output"
 
 
@@ -26,9 +24,8 @@ def output_folder(project: QgsProject, chosen: str = "") -> Path:
 
 def unused_path(folder: Path, name: str, ending: str, suffix: str = ".tif") -> Path:
     """A new name each time, because Windows locks the files of loaded layers."""
-    stem = re.sub(r"[^\w-]+", "_", name).strip("_")[:LONGEST_STEM]
     numbers = itertools.chain([""], (f"_{number}" for number in itertools.count(2)))
-    paths = (folder / f"{stem or 'map'}_{ending}{number}{suffix}" for number in numbers)
+    paths = (folder / f"{safe_stem(name)}_{ending}{number}{suffix}" for number in numbers)
     return next(path for path in paths if not os.path.exists(path))
 
 
@@ -40,12 +37,12 @@ def binary_name(raster: Raster, threshold_text: str) -> str:
     return f"{map_name(raster)}: suitable at ≥ {threshold_text}"
 
 
+def confidence_name(raster: Raster, threshold_text: str) -> str:
+    return f"{map_name(raster)}: confidence at ≥ {threshold_text}"
+
+
 def uncertainty_name(raster: Raster, title: str) -> str:
     return f"{map_name(raster)}: {title[0].lower()}{title[1:]}"
-
-
-def open_output(path: Path, name: str) -> QgsRasterLayer:
-    return QgsRasterLayer(str(path), name, "gdal")
 
 
 def file_of(layer: QgsMapLayer) -> str:

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Callable
 
 import numpy as np
-from qgis.core import QgsMapLayer, QgsRectangle
+from qgis.core import QgsMapLayer, QgsRectangle, QgsVectorLayer
 from qgis.gui import QgsMapCanvas, QgsMapCanvasItem
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QObject, QPointF, QRectF, QTimer, pyqtSignal
@@ -19,6 +19,7 @@ from .crs import crs_text
 from .tasks import explain
 
 SETTLE_MS = 60
+SURROUNDINGS = 1.5
 Colourise = Callable[[np.ndarray], np.ndarray]
 
 
@@ -41,6 +42,17 @@ def extent_of(grid: Grid) -> QgsRectangle:
 def zoom_to(canvas: QgsMapCanvas, layer: QgsMapLayer) -> None:
     canvas.setExtent(canvas.mapSettings().layerExtentToOutputExtent(layer, layer.extent()))
     canvas.refresh()
+
+
+def show_feature(
+    canvas: QgsMapCanvas, layer: QgsVectorLayer, feature_id: int, select: bool
+) -> None:
+    if select:
+        layer.selectByIds([feature_id])
+    if layer.getFeature(feature_id).hasGeometry():
+        canvas.zoomToFeatureIds(layer, [feature_id])
+        canvas.zoomByFactor(SURROUNDINGS)
+        canvas.flashFeatureIds(layer, [feature_id])
 
 
 class Picture(QgsMapCanvasItem):

@@ -6,27 +6,76 @@ from typing import Any
 
 from qgis.core import QgsProject
 
-from ..core import Blocks, ByField, EvaluatorError, Kind, Plan, Raster, UncertaintySource
+from ..core import (
+    Blocks,
+    ByField,
+    EvaluatorError,
+    Kind,
+    Plan,
+    Raster,
+    SurveyDesign,
+    UncertaintySource,
+)
 from ..core.sureness.resampling import DEFAULT_RESAMPLES
 from ..core.uncertainty.sources import BANDS_NEEDED
 from .choices import Band, Choices
 from .crs import transform_in
+from .features import Source
+from .protection import AreaOptions, Protection
 from .rasters import bands_of, raster_of
-from .validation import Validation
+from .survey import AccessReader
+from .validation import RecordOptions, Validation
+from .vectors import Location
 
 
 def validation_of(project: QgsProject, choices: Choices, group_field: str = "") -> Validation:
-    return Validation(
-        _layer(project, choices.validation, "a validation layer"),
-        choices.presence_field,
-        transform_in(project.transformContext()),
-        absences=project.mapLayer(choices.absences),
+    layer = _layer(project, choices.validation, "a validation layer")
+    selected = frozenset(layer.selectedFeatureIds()) if choices.selected_only else None
+    options = RecordOptions(
+        presence_field=choices.presence_field,
+        labels=choices.labels,
+        location=Location(choices.x_field, choices.y_field, choices.records_crs or None),
+        species_field=choices.species_field,
+        species=choices.species,
+        thinning_km=choices.thinning_km if choices.is_thinned else None,
+        date_field=choices.date_field,
+        absences=_optional(project, choices.absences),
         as_background=choices.as_background,
-        training=project.mapLayer(choices.training),
+        training=_optional(project, choices.training),
         training_km=choices.training_km,
         leave_out=choices.leave_out_near_training,
-        other_fields=[choices.cluster_field, group_field],
+        scoring=choices.scoring,
+        status_records=_optional(project, choices.status_records),
+        other_fields=(choices.cluster_field, group_field),
     )
+    return Validation(Source(layer, selected), options, transform_in(project.transformContext()))
+
+
+def protection_of(project: QgsProject, choices: Choices) -> Protection:
+    layer = _layer(project, choices.areas, "a layer of protected areas")
+    options = AreaOptions(
+        status_field=choices.status_field,
+        labels=choices.status_labels,
+        status_records=_optional(project, choices.status_records),
+        species=choices.species,
+        name_field=choices.name_field,
+        category_field=choices.category_field,
+        size_field=choices.size_field,
+        regions=_optional(project, choices.regions),
+        region_field=choices.region_field,
+        known_range=_optional(project, choices.known_range),
+    )
+    return Protection(Source(layer), options, transform_in(project.transformContext()))
+
+
+def access_of(project: QgsProject, choices: Choices) -> AccessReader | None:
+    source = _optional(project, choices.access)
+    return AccessReader(source, choices.access_m, project.transformContext()) if source else None
+
+
+def design_of(choices: Choices) -> SurveyDesign:
+    distances = choices.spacing_m, choices.from_records_m
+    return SurveyDesign(choices.survey_goal, choices.survey_count, *distances, choices.seed)
 
 
 def plan_of(choices: Choices) -> Plan:
@@ -66,6 +115,11 @@ def band_raster(project: QgsProject, band: Band, role: str) -> Raster:
 
 def _uncertainty_bands(choices: Choices) -> list[Band]:
     return [choices.uncertainty, choices.upper][: BANDS_NEEDED[choices.uncertainty_kind]]
+
+
+def _optional(project: QgsProject, layer_id: str) -> Source | None:
+    layer = project.mapLayer(layer_id)
+    return None if layer is None else Source(layer)
 
 
 def _layer(project: QgsProject, layer_id: str, role: str) -> Any:

@@ -21,10 +21,11 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QColor
 
-from ..core import Kind, colours
+from ..core import Kind, Summary, UncertaintyMap, colours
 from ..core.binary import SUITABLE, UNSUITABLE
 from ..core.digits import rounded_text
-from ..core.views.screen import colour_by_ramp
+from ..core.uncertainty.views import CLASS_NAMES
+from ..core.views.screen import colour_by_ramp, rgba
 
 
 def style_binary(layer: QgsRasterLayer) -> None:
@@ -40,7 +41,27 @@ def uncertainty_ramp(kind: Kind) -> tuple[str, ...]:
 
 
 def style_uncertainty(layer: QgsRasterLayer, kind: Kind, top: float) -> None:
-    style_ramp(layer, top, uncertainty_ramp(kind))
+    style_ramp(layer, (0, top or 1), uncertainty_ramp(kind))
+
+
+def style_confidence(layer: QgsRasterLayer) -> None:
+    classes = [
+        QgsPalettedRasterRenderer.Class(value, QColor(colour), name)
+        for value, (colour, name) in enumerate(zip(colours.CONFIDENCE, CLASS_NAMES))
+    ]
+    layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), 1, classes[::-1]))
+
+
+def style_unprotected(layer: QgsRasterLayer) -> None:
+    style_ramp(layer, (0, 1), colours.UNPROTECTED_RAMP)
+
+
+def style_summary(layer: QgsRasterLayer, result: UncertaintyMap) -> None:
+    """An interval's length is drawn as uncertainty; a bound or an average as suitability."""
+    if result.summary is Summary.LENGTH:
+        style_uncertainty(layer, result.kind, result.scale.maximum)
+    else:
+        style_ramp(layer, result.scale.axis, colours.SUITABILITY_RAMP)
 
 
 def style_agreement(layer: QgsRasterLayer, models: int) -> None:
@@ -64,27 +85,29 @@ def style_points(
     layer.setRenderer(QgsCategorizedSymbolRenderer(field, categories))
 
 
-def style_ramp(layer: QgsRasterLayer, top: float, ramp: tuple[str, ...]) -> None:
-    """The ramp's colours spread evenly from 0 to `top`."""
-    top = top or 1
-    stops = [QgsGradientStop(at / (len(ramp) - 1), QColor(each)) for at, each in enumerate(ramp)]
+def style_ramp(
+    layer: QgsRasterLayer, ends: tuple[float, float], ramp: tuple[str, ...], band: int = 1
+) -> None:
+    """The ramp's colours spread evenly between the ends."""
+    low, high = ends
+    stops = [
+        QgsGradientStop(at / (len(ramp) - 1), QColor(*rgba(each))) for at, each in enumerate(ramp)
+    ]
     gradient = QgsGradientColorRamp(stops[0].color, stops[-1].color, False, stops[1:-1])
-    function = QgsColorRampShader(0, top, gradient)
+    function = QgsColorRampShader(low, high, gradient)
     function.setColorRampItemList(
         [
-            QgsColorRampShader.ColorRampItem(
-                stop.offset * top, stop.color, rounded_text(stop.offset * top)
-            )
-            for stop in stops
+            QgsColorRampShader.ColorRampItem(value, stop.color, rounded_text(value))
+            for value, stop in zip(np.linspace(low, high, len(stops)).tolist(), stops)
         ]
     )
     legend = QgsColorRampLegendNodeSettings()
-    legend.setMinimumLabel("0")
-    legend.setMaximumLabel(rounded_text(top))
+    legend.setMinimumLabel(rounded_text(low))
+    legend.setMaximumLabel(rounded_text(high))
     function.setLegendSettings(legend)
-    shader = QgsRasterShader(0, top)
+    shader = QgsRasterShader(low, high)
     shader.setRasterShaderFunction(function)
-    renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), 1, shader)
-    renderer.setClassificationMin(0)
-    renderer.setClassificationMax(top)
+    renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), band, shader)
+    renderer.setClassificationMin(low)
+    renderer.setClassificationMax(high)
     layer.setRenderer(renderer)

@@ -13,6 +13,7 @@ import numpy as np
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from ..core import (
+    Confidence,
     EvaluatorError,
     Kind,
     Notice,
@@ -23,7 +24,9 @@ from ..core import (
 )
 from ..core.feedback import Progress
 from ..core.raster.output import copy_geotiff
-from ..core.uncertainty.sources import share_passed
+from ..core.sampling.landscape import Landscape
+from ..core.uncertainty.confidence import confidence_in
+from ..core.uncertainty.sources import NO_SOURCE, share_passed
 from .analysis import Analysis
 from .requests import uncertainty_layer_ids, uncertainty_source
 from .tasks import Worker
@@ -43,6 +46,9 @@ class ShownUncertainty:
     to_uncertainty: Callable[[np.ndarray], np.ndarray]
     save: Callable[[Path, Progress], object]
     notices: tuple[Notice, ...] = ()
+    source: UncertaintySource = NO_SOURCE
+    landscape: Landscape | None = None
+    """With the interval in each cell, to try thresholds on."""
 
 
 class Uncertainty(QObject):
@@ -66,6 +72,12 @@ class Uncertainty(QObject):
         analysis.follow(INPUTS, self._update)
         analysis.resamplingChanged.connect(self._follow_resampling)
         analysis.resampler.interrupted.connect(self._follow_resampling)
+
+    def confidence(self) -> Confidence | None:
+        """At the threshold in force; None without a model's own uncertainty."""
+        landscape, analysis = self.shown.landscape if self.shown else None, self._analysis
+        limit = analysis.choices.high_uncertainty
+        return confidence_in(landscape, analysis.cut.threshold, limit) if landscape else None
 
     def shut_down(self) -> None:
         self.watch.watch([])
@@ -91,8 +103,10 @@ class Uncertainty(QObject):
         self.watch.watch(layer_ids)
         self.worker.start(
             "mapping uncertainty",
-            lambda progress: map_uncertainty(source, path, evaluation, progress=progress),
-            self._show_file,
+            lambda progress: map_uncertainty(
+                source, path, evaluation, with_landscape=True, progress=progress
+            ),
+            lambda result: self._show_file(source, result),
         )
 
     def _follow_resampling(self) -> None:
@@ -118,7 +132,7 @@ class Uncertainty(QObject):
         )
         self.changed.emit()
 
-    def _show_file(self, result: UncertaintyMap) -> None:
+    def _show_file(self, source: UncertaintySource, result: UncertaintyMap) -> None:
         self.shown = ShownUncertainty(
             result.kind,
             result.title,
@@ -127,6 +141,8 @@ class Uncertainty(QObject):
             lambda values: values,
             lambda path, _: copy_geotiff(result.path, path),
             result.notices,
+            source,
+            result.landscape,
         )
         self.changed.emit()
 

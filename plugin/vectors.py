@@ -1,167 +1,97 @@
-"""Vector layers and tables as the core's plain inputs."""
+"""Vector layers and tables as the core's sites."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
-from qgis.core import (
-    NULL,
-    QgsFeature,
-    QgsFeatureRequest,
-    QgsFeatureSource,
-    QgsGeometry,
-    QgsVectorLayer,
-    QgsVectorLayerFeatureSource,
-    QgsWkbTypes,
-)
-from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime
+from qgis.core import QgsWkbTypes
 
-from ..core import EvaluatorError, Notice, Points, Polygons
-from ..core.digits import counted, parse_number
-from ..core.feedback import Progress
-from ..core.raster.crs import LONLAT
+from ..core import EvaluatorError, Notice, Points
+from ..core.feedback import Progress, stage
+from ..core.sites.columns import guess_coordinate_fields
+from ..core.sites.coordinates import points_from_columns
 from ..core.sites.geometry import Sites
-from ..core.sites.labels import guess_coordinate_fields
-from .crs import crs_text
+from .features import FeatureReader, Features, Source
+from .shapes import valid_polygons
 
-FEATURES_PER_REPORT = 2000
 GeometryType = QgsWkbTypes.GeometryType
-# A feature's id, and then its values.
-Row = tuple[Any, ...]
 
 
 @dataclass(frozen=True)
+class Location:
+    """Where the user says that the records are, against what the layer or its names suggest."""
+
+    x_field: str = ""
+    y_field: str = ""
+    crs: str | None = None
+
+
+AS_GIVEN = Location()
+
+
+@dataclass(frozen=True, eq=False)
 class ReadSites:
+    """Each point of a multipoint is a record of its own."""
+
     sites: Sites
-    labels: list[object] | None
-    feature_ids: list[int]
-    attributes: dict[str, list[object]]
+    features: Features
+    rows: np.ndarray
+    """The feature of each site."""
     notices: tuple[Notice, ...]
+
+    def column(self, field: str) -> np.ndarray:
+        return self.features.values[field][self.rows]
+
+    def texts(self, field: str) -> np.ndarray:
+        return np.array(self.features.texts(field), object)[self.rows]
 
 
 class SiteReader:
-    """Made on the main thread; `read` may then run on any.
-
-    It sees the layer as the user does, with its filter, joins and unsaved edits.
-    """
+    """Made on the main thread; `read` may then run on any."""
 
     def __init__(
-        self,
-        source: QgsFeatureSource,
-        label_field: str | None = None,
-        other_fields: Sequence[str] = (),
+        self, source: Source, fields: Sequence[str] = (), location: Location = AS_GIVEN
     ) -> None:
-        self._name = source.sourceName()
-        if isinstance(source, QgsVectorLayer):
-            if not source.isValid():
-                raise EvaluatorError(
-                    f"“{self._name}” cannot be read: its file is missing or damaged."
-                )
-            self._features = QgsVectorLayerFeatureSource(source)
-        else:
-            self._features = source
-        self._count = max(source.featureCount(), 1)
-        self._crs = crs_text(source.sourceCrs())
-        self._kind = QgsWkbTypes.geometryType(source.wkbType())
-        self._fields = source.fields()
-        self._label = self._index(label_field) if label_field else None
-        self._others = {name: self._index(name) for name in other_fields}
-        self._kept = [*self._others.values(), *([] if self._label is None else [self._label])]
-        self._coordinates: list[int] = []
-        if self._kind == GeometryType.NullGeometry:
-            self._find_coordinates()
-        elif self._kind not in (GeometryType.PointGeometry, GeometryType.PolygonGeometry):
-            raise EvaluatorError(f"“{self._name}” must hold only points or only polygons.")
+        layer, self._crs = source.layer, location.crs
+        self._columns = _coordinate_columns(source, location) if layer.isValid() else None
+        self._reader = FeatureReader(source, [*fields, *(self._columns or ())[:2]])
+        self.has_polygons = not self._columns and self._reader.kind == GeometryType.PolygonGeometry
+        if not (
+            self._columns or self.has_polygons or self._reader.kind == GeometryType.PointGeometry
+        ):
+            raise EvaluatorError(f"“{layer.name()}” must hold only points or only polygons.")
 
     def read(self, progress: Progress) -> ReadSites:
-        if self._kind == GeometryType.PolygonGeometry:
-            return self._read_polygons(progress)
-        x, y, rows = [], [], []
-        for feature, row in self._walk(progress):
-            for point_x, point_y in self._points(feature):
-                x.append(point_x)
-                y.append(point_y)
-                rows.append(row)
-        notices = []
-        if self._coordinates:
-            columns = " and ".join(f"“{self._fields[each].name()}”" for each in self._coordinates)
-            meaning = "WGS 84 degrees" if self._crs else "coordinates in the map's CRS"
-            notices.append(
-                Notice("table-coordinates", f"The columns {columns} were read as {meaning}.")
-            )
-        return self._result(Points(np.array(x), np.array(y), self._crs), rows, notices)
-
-    def _points(self, feature: QgsFeature) -> list[tuple[float, float]]:
-        """Each point of a multipoint is a record of its own."""
-        if self._coordinates:
-            x, y = self._coordinates
-            return [(parse_number(feature[x]), parse_number(feature[y]))]
-        geometry = feature.geometry()
-        if geometry.isEmpty():
-            return [(math.nan, math.nan)]
-        points = geometry.asMultiPoint() if geometry.isMultipart() else [geometry.asPoint()]
-        return [(point.x(), point.y()) for point in points]
-
-    def _read_polygons(self, progress: Progress) -> ReadSites:
-        shapes, rows, repaired = [], [], 0
-        for feature, row in self._walk(progress):
-            geometry = feature.geometry()
-            geometry.convertToStraightSegment()
-            if not (geometry.isEmpty() or geometry.isGeosValid()):
-                geometry = _repaired(geometry)
-                repaired += 1
-            is_area = not geometry.isEmpty() and geometry.type() == GeometryType.PolygonGeometry
-            shapes.append(bytes(geometry.asWkb()) if is_area else None)
-            rows.append(row)
-        text = f"{counted(repaired, 'invalid polygon')} had to be repaired; the layer is unchanged."
-        notices = [Notice("repaired", text)] if repaired else []
-        return self._result(Polygons.from_wkb(shapes, self._crs), rows, notices)
-
-    def _walk(self, progress: Progress) -> Iterator[tuple[QgsFeature, Row]]:
-        request = QgsFeatureRequest().setSubsetOfAttributes(self._coordinates + self._kept)
-        for done, feature in enumerate(self._features.getFeatures(request)):
-            if done % FEATURES_PER_REPORT == 0:
-                progress(min(done / self._count, 1))
-            yield feature, (feature.id(), *[feature[index] for index in self._kept])
-
-    def _result(self, sites: Sites, rows: list[Row], notices: list[Notice]) -> ReadSites:
-        ids, *columns = [[row[at] for row in rows] for at in range(1 + len(self._kept))]
-        labels = None if self._label is None else columns.pop()
-        attributes = {
-            name: list(map(_plain, column)) for name, column in zip(self._others, columns)
-        }
-        return ReadSites(sites, labels, ids, attributes, tuple(notices))
-
-    def _index(self, field: str) -> int:
-        index = self._fields.lookupField(field)
-        if index < 0:
-            raise EvaluatorError(f"“{self._name}” has no field called “{field}”.")
-        return index
-
-    def _find_coordinates(self) -> None:
-        columns = guess_coordinate_fields(self._fields.names())
-        if columns is None:
-            raise EvaluatorError(
-                f"“{self._name}” has no geometry, and its first row names no coordinate columns "
-                "(x and y, or longitude and latitude)."
-            )
-        x, y, is_lonlat = columns
-        self._coordinates = [self._index(x), self._index(y)]
-        self._crs = LONLAT if is_lonlat else None
+        features = self._reader.read(stage(progress, 0, 0.5 if self.has_polygons else 1))
+        crs, rows = self._crs or features.crs, np.arange(features.ids.size)
+        sites: Sites
+        notices: list[Notice] = []
+        if self._columns:
+            x, y, says_degrees = self._columns
+            columns = {x: features.values[x], y: features.values[y]}
+            sites, notices = points_from_columns(columns, says_degrees, self._crs)
+        elif self.has_polygons:
+            sites, notices = valid_polygons(features.shapes, crs, stage(progress, 0.5, 1))
+        else:
+            sites, rows = Points.from_wkb(features.shapes, crs)
+        return ReadSites(sites, replace(features, shapes=[]), rows, (*features.notices, *notices))
 
 
-def _plain(value: Any) -> object:
-    if isinstance(value, (QDate, QDateTime, QTime)):
-        return value.toString(Qt.DateFormat.ISODate)
-    return None if value == NULL else value
-
-
-def _repaired(geometry: QgsGeometry) -> QgsGeometry:
-    """Repair can leave stray lines and points beside the polygons; they have no area."""
-    valid = geometry.makeValid()
-    valid.convertGeometryCollectionToSubclass(GeometryType.PolygonGeometry)
-    return valid
+def _coordinate_columns(source: Source, location: Location) -> tuple[str, str, bool] | None:
+    """None if the features' own shapes place them."""
+    layer, x, y = source.layer, location.x_field, location.y_field
+    if bool(x) != bool(y) or (x and x == y):
+        raise EvaluatorError("Choose two different coordinate columns, or neither.")
+    if x:
+        guess = guess_coordinate_fields([x, y])
+        return x, y, bool(guess and guess[2])
+    if layer.isSpatial():
+        return None
+    if guess := guess_coordinate_fields(layer.fields().names()):
+        return guess
+    raise EvaluatorError(
+        f"“{layer.name()}” has no geometry, and its first row names no coordinate columns: remove "
+        "any title above the column names, or choose the columns in the options."
+    )

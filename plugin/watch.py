@@ -10,6 +10,7 @@ from qgis.core import QgsMapLayer, QgsProject, QgsRasterLayer, QgsVectorLayer
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from ..core import EvaluatorError
+from .outputs import file_of
 from .rasters import bands_of
 
 
@@ -22,8 +23,8 @@ class LayerWatch(QObject):
         self._connections: list[Any] = []
         self._states: dict[str, object] = {}
 
-    def watch(self, layer_ids: Iterable[str]) -> None:
-        """Replaces the layers watched so far."""
+    def watch(self, layer_ids: Iterable[str], selection_id: str = "") -> None:
+        """Replaces the layers watched so far. In one of them, the selection may count too."""
         for connection in self._connections:
             QObject.disconnect(connection)
         self._connections, self._states = [], {}
@@ -34,6 +35,7 @@ class LayerWatch(QObject):
             if isinstance(layer, QgsVectorLayer):
                 signals += [layer.layerModified, layer.afterRollBack, layer.subsetStringChanged]
                 signals += [layer.dataChanged, layer.updatedFields]
+                signals += [layer.selectionChanged] if layer.id() == selection_id else []
             self._connections += [signal.connect(self.changed) for signal in signals]
             # A change to a raster's NoData has no signal of its own.
             self._connections.append(layer.repaintRequested.connect(self.check))
@@ -49,11 +51,13 @@ class LayerWatch(QObject):
 
 
 def _state(layer: QgsMapLayer) -> object:
-    """What a raster's values depend on: its settings, and when its file was last written."""
+    """What no signal tells of: when the file was last written, and a raster's settings."""
+    path = file_of(layer)
+    written = os.stat(path).st_mtime_ns if os.path.isfile(path) else None
     if not isinstance(layer, QgsRasterLayer):
-        return None
+        # A GeoPackage also changes when another of its layers does, or a style is saved.
+        return None if path.lower().endswith(".gpkg") else written
     try:
-        written = os.stat(layer.source()).st_mtime_ns if os.path.isfile(layer.source()) else None
         return bands_of(layer), written
     except EvaluatorError:
         return None

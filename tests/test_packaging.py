@@ -37,8 +37,8 @@ def imports(path):
 @pytest.mark.parametrize(
     ("package", "allowed"),
     [
-        ("core", {"core", "numpy", "rasterio", "osgeo"}),
-        ("plugin", {"core", "plugin", "numpy", "qgis"}),
+        ("core", {"core", "numpy", "rasterio", "osgeo", "matplotlib"}),
+        ("plugin", {"core", "plugin", "numpy", "osgeo", "qgis"}),
         ("ui", {"core", "plugin", "ui", "qgis", "pyqtgraph"}),
     ],
 )

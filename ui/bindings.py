@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
-from typing import Any, Callable
+from collections.abc import Mapping
+from typing import Any, Callable, TypeVar
 
 from qgis.gui import QgsDoubleSpinBox, QgsSpinBox
 from qgis.PyQt.QtCore import QSignalBlocker
-from qgis.PyQt.QtWidgets import QAbstractSpinBox, QCheckBox, QWidget
+from qgis.PyQt.QtWidgets import QAbstractSpinBox, QCheckBox, QComboBox, QWidget
 
+from ..core.sites.species import ALL_SPECIES
 from ..plugin.analysis import Analysis
 from ..plugin.choices import Choices
+from ..plugin.workspace import Workspace
+from .page import WhenVisible
+from .pickers import FieldPicker, LayerPicker, ValuesPicker
+from .widgets import shrinkable
+
+Picker = TypeVar("Picker", LayerPicker, FieldPicker, ValuesPicker)
 
 
 def bind(
@@ -34,11 +42,18 @@ def check_box(analysis: Analysis, name: str, text: str, tip: str) -> QCheckBox:
 
 
 def spin_box(
-    analysis: Analysis, name: str, limits: tuple[float, float], step: float, tip: str
+    analysis: Analysis,
+    name: str,
+    limits: tuple[float, float],
+    step: float,
+    tip: str,
+    decimals: int = 2,
 ) -> QAbstractSpinBox:
     """For whole numbers if the choice's default is one. Its clear button restores that default."""
     default = getattr(Choices(), name)
     box = QgsSpinBox() if isinstance(default, int) else QgsDoubleSpinBox()
+    if not isinstance(default, int):
+        box.setDecimals(decimals)
     box.setRange(*limits)
     box.setSingleStep(step)
     box.setClearValue(default)
@@ -46,3 +61,72 @@ def spin_box(
     box.setToolTip(tip)
     bind(analysis, name, box, box.valueChanged, box.setValue)
     return box
+
+
+def option_box(analysis: Analysis, name: str, texts: Mapping[Any, str], tip: str) -> QComboBox:
+    box, options = shrinkable(QComboBox(), 14), list(texts)
+    box.addItems(texts.values())
+    box.setToolTip(tip)
+
+    def show() -> None:
+        box.setCurrentIndex(options.index(getattr(analysis.choices, name)))
+
+    show()
+    analysis.follow({name}, show)
+    box.activated.connect(lambda index: analysis.choose(**{name: options[index]}))
+    return box
+
+
+def automatic(box: QAbstractSpinBox, text: str) -> QAbstractSpinBox:
+    """Shows `text` in place of its lowest value, which stands for no number."""
+    box.setSpecialValueText(text)
+    return box
+
+
+class Pickers:
+    """Makes pickers that keep their lists and their choices current."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._analysis, self._catalogue = workspace.analysis, workspace.catalogue
+
+    def layer(self, name: str, empty: str, tip: str, *kinds: Any) -> LayerPicker:
+        """Of these kinds of geometry; by default, those that can be validation data."""
+        catalogue = self._catalogue
+        picker = LayerPicker(empty, tip)
+        return self._tie(
+            picker, name, lambda _: catalogue.shapes(*kinds) if kinds else catalogue.vectors()
+        )
+
+    def field(self, name: str, layer: str, empty: str, tip: str) -> FieldPicker:
+        fields = self._catalogue.field_names
+        return self._tie(
+            FieldPicker(empty, tip), name, lambda now: fields(getattr(now, layer)), layer
+        )
+
+    def values(self, name: str, layer: str, field: str, tip: str) -> ValuesPicker:
+        def listed(now: Choices) -> list[str]:
+            return self._catalogue.values(getattr(now, layer), getattr(now, field))
+
+        return self._tie(ValuesPicker("The usual ones", tip), name, listed, layer, field)
+
+    def species(self, tip: str) -> FieldPicker:
+        def listed(_: Choices) -> list[str]:
+            return [ALL_SPECIES, *self._catalogue.species()]
+
+        picker = FieldPicker("As in the map's name", tip, {ALL_SPECIES: "All together"})
+        return self._tie(picker, "species", listed, "validation", "species_field")
+
+    def _tie(
+        self, picker: Picker, name: str, listed: Callable[[Choices], Any], *depends_on: str
+    ) -> Picker:
+        analysis = self._analysis
+
+        def show() -> None:
+            picker.show_choice(listed(analysis.choices), getattr(analysis.choices, name))
+
+        # Listing a field's values reads the layer, so it waits until the picker is seen.
+        lazy = WhenVisible(picker, show)
+        picker.picked.connect(lambda value: analysis.choose(**{name: value}))
+        analysis.follow({name, *depends_on}, lazy.invalidate)
+        self._catalogue.changed.connect(lazy.invalidate)
+        return picker

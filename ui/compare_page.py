@@ -5,14 +5,12 @@ from __future__ import annotations
 from qgis.PyQt.QtWidgets import QComboBox, QPushButton, QWidget
 
 from ..core.comparison import views
-from ..plugin.analysis import Analysis
-from ..plugin.catalogue import Catalogue
-from ..plugin.comparing import Comparing
-from ..plugin.exports import Exports
+from ..plugin.workspace import Workspace
+from .page import Page
 from .pickers import FieldPicker, LayersPicker
 from .plot_view import PlotView
 from .table_view import TableView
-from .widgets import STRETCH, column, plain_label, row
+from .widgets import STRETCH, column, hint_label, row
 
 RANKING, DIFFERENCES, GROUPS = "Ranking", "Differences", "Groups"
 TABLES = {
@@ -23,12 +21,12 @@ TABLES = {
 HINT = "Tick two or more maps, or choose a field to group the sites by. Then click Compare."
 
 
-class ComparePage(QWidget):
-    def __init__(
-        self, analysis: Analysis, catalogue: Catalogue, comparing: Comparing, exports: Exports
-    ) -> None:
+class ComparePage(Page):
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._analysis, self._catalogue, self._comparing = analysis, catalogue, comparing
+        analysis, catalogue, exports = workspace.analysis, workspace.catalogue, workspace.exports
+        comparing = self._comparing = workspace.comparing
+        self._analysis, self._catalogue, self._layers = analysis, catalogue, workspace.layers
         self.maps = LayersPicker(
             "The suitability map", "Every band of every ticked raster is a model"
         )
@@ -41,9 +39,9 @@ class ComparePage(QWidget):
             "How many of the models that pass screening call each cell suitable"
         )
         self.which = QComboBox()
-        self.view = PlotView()
+        self.view = PlotView(exports)
         self.table = TableView(exports, "", chooser=self.which)
-        self.hint = plain_label(HINT)
+        self.hint = hint_label(HINT)
         self.results = QWidget()
         row((self.view, 2), (self.table, 3), parent=self.results)
         controls = row(
@@ -60,21 +58,25 @@ class ComparePage(QWidget):
         self.maps.picked.connect(lambda layer_ids: analysis.choose(compared=layer_ids))
         self.group.picked.connect(lambda name: analysis.choose(group_field=name))
         self.compare.clicked.connect(comparing.compare)
-        self.agreement.clicked.connect(exports.add_agreement_map)
+        self.agreement.clicked.connect(self._add_agreement)
         self.which.activated.connect(self._show_table)
         self.table.rowClicked.connect(self._show_plot)
         catalogue.changed.connect(self._show_choices)
         analysis.follow({"compared", "group_field", "validation"}, self._show_choices)
-        comparing.changed.connect(self._show_comparison)
-        self._show_comparison()
+        self.refresh_on(comparing.changed)
 
     def _show_choices(self) -> None:
         choices = self._analysis.choices
         self.maps.show_choice(self._catalogue.rasters(), choices.compared)
         self.group.show_choice(self._catalogue.field_names(choices.validation), choices.group_field)
 
-    def _show_comparison(self) -> None:
+    def _add_agreement(self) -> None:
+        if self._comparing.comparison:
+            self._layers.add_agreement(self._comparing.comparison)
+
+    def refresh(self) -> None:
         comparison = self._comparing.comparison
+        self.say(views.comparison_summary(comparison) if comparison else "")
         self.hint.setVisible(comparison is None)
         self.results.setVisible(comparison is not None)
         self.agreement.setEnabled(comparison is not None and bool(comparison.differences))

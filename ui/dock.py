@@ -11,20 +11,19 @@ from qgis.PyQt.QtCore import Qt, QUrl
 from qgis.PyQt.QtWidgets import QLabel, QPushButton, QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from ..core import EvaluatorError
+from ..core.sites.coordinates import UNREAD_COORDINATES
 from ..plugin import NAME
-from ..plugin.analysis import Analysis
-from ..plugin.areas import Areas
-from ..plugin.catalogue import Catalogue
-from ..plugin.comparing import Comparing
 from ..plugin.example import add_example
-from ..plugin.exports import Exports
 from ..plugin.fields import DOUBTFUL_FIELD
 from ..plugin.overlays import zoom_to
-from ..plugin.uncertainty import Uncertainty
+from ..plugin.workspace import Workspace
+from .areas_page import AreasPage
+from .buttons import Buttons
 from .compare_page import ComparePage
+from .confidence_page import ConfidencePage
 from .figures import Figures
 from .inputs import Inputs
-from .options import Options
+from .options import AREAS, RESULTS, SURENESS, Options
 from .plot_view import PlotView
 from .plots_page import PlotsPage
 from .preview import Preview
@@ -33,6 +32,7 @@ from .reading_label import ReadingLabel
 from .records_page import RecordsPage
 from .status import Status
 from .sureness_page import SurenessPage
+from .survey_page import SurveyPage
 from .threshold_bar import ThresholdBar
 from .thresholds_page import ThresholdsPage
 from .uncertainty_panel import UncertaintyPanel
@@ -43,7 +43,16 @@ WELCOME = (
     "Choose the map, and the sites or protected areas to test it on. Then click Evaluate."
 )
 # Notices that should not wait to be looked up.
-URGENT = {"few-on-map", "near-training", DOUBTFUL_FIELD}
+URGENT = {
+    "few-on-map",
+    "near-training",
+    "unknown-labels",
+    "binary-map",
+    "constant-map",
+    "size-as-good",
+    DOUBTFUL_FIELD,
+    UNREAD_COORDINATES,
+}
 
 
 class Dock(QgsDockWidget):
@@ -51,27 +60,21 @@ class Dock(QgsDockWidget):
         super().__init__(NAME)
         self.setObjectName("SdmEvaluatorDock")
         self._canvas, self._message_bar = canvas, message_bar
-        analysis = self.analysis = Analysis(QgsProject.instance(), self)
-        self.catalogue = Catalogue(analysis)
-        self.uncertainty = Uncertainty(analysis)
-        self.areas, self.comparing = Areas(analysis), Comparing(analysis)
-        exports = self.exports = Exports(analysis, self.uncertainty, self.areas, self.comparing)
+        workspace = self.workspace = Workspace(QgsProject.instance(), self)
+        analysis, exports = workspace.analysis, workspace.exports
+        self.analysis, self.workers = analysis, workspace.workers
         self.preview = Preview(analysis, canvas)
-        parts = (self.uncertainty, self.areas, self.comparing, exports)
-        self.workers = [analysis.evaluator, analysis.resampler, *(part.worker for part in parts)]
-
-        self.inputs = Inputs(analysis, self.catalogue)
-        self.options = Options(analysis, self.catalogue)
-        self.profile = ProfilePanel(analysis)
-        self.map = UncertaintyPanel(analysis, self.uncertainty)
+        self.inputs, self.options = Inputs(analysis, workspace.catalogue), Options(workspace)
+        self.profile = ProfilePanel(analysis, exports)
+        self.map = UncertaintyPanel(analysis, workspace.uncertainty)
         self.thresholds = ThresholdsPage(analysis, exports)
         self.sureness = SurenessPage(analysis, exports)
-        self.plots = PlotsPage(analysis)
-        self.compare = ComparePage(analysis, self.catalogue, self.comparing, exports)
-        self.records = RecordsPage(analysis, self.uncertainty, exports)
-        self.figures = Figures(analysis, self.areas)
-        self.bar = ThresholdBar(analysis, self.uncertainty, exports)
-        self.reading = ReadingLabel(analysis, self.comparing)
+        self.plots = PlotsPage(analysis, exports)
+        self.confidence, self.compare = ConfidencePage(workspace), ComparePage(workspace)
+        self.areas, self.survey = AreasPage(workspace, canvas), SurveyPage(workspace)
+        self.records = RecordsPage(analysis, workspace.uncertainty, exports)
+        self.figures = Figures(analysis, workspace.areas)
+        self.bar, self.buttons = ThresholdBar(workspace), Buttons(workspace)
         self.status = Status(analysis, self.workers)
         self.example = QPushButton("Load example")
         self.tabs = QTabWidget(documentMode=True)
@@ -90,7 +93,7 @@ class Dock(QgsDockWidget):
         analysis.evaluationChanged.connect(self._show_evaluation)
         analysis.failed.connect(self._warn)
         analysis.restore()
-        self.catalogue.refresh()
+        workspace.catalogue.refresh()
 
     def load_example(self) -> None:
         project = self.analysis.project
@@ -100,21 +103,18 @@ class Dock(QgsDockWidget):
             self._warn(str(error))
             return
         self.analysis.choose(**choices)
-        self.catalogue.refresh()
+        self.workspace.catalogue.refresh()
         zoom_to(self._canvas, project.mapLayer(self.analysis.choices.suitability.layer_id))
         self.analysis.evaluate()
 
     def shut_down(self) -> None:
         self.analysis.discard()
-        self.comparing.discard()
         self.preview.overlay.shut_down()
         self.openedStateChanged.disconnect(self.preview.follow_dock)
         self.map.shut_down()
         for view in self.findChildren(PlotView):
             view.shut_down()
-        for worker in self.workers:
-            worker.shut_down()
-        self.uncertainty.shut_down()
+        self.workspace.shut_down()
 
     def _lay_out(self) -> None:
         welcome, results, content = QWidget(), QWidget(), QWidget()
@@ -129,12 +129,17 @@ class Dock(QgsDockWidget):
             "Thresholds": self.thresholds,
             "How sure": self.sureness,
             "Plots": self.plots,
+            "Uncertainty": self.confidence,
             "Compare": self.compare,
+            "Protected areas": self.areas,
+            "Survey": self.survey,
             "Records": self.records,
         }
         for name, page in tabs.items():
             self.tabs.addTab(page, name)
-        column((row((self.tabs, 1), self.figures), 1), self.bar, self.reading, parent=results)
+        self.reading = ReadingLabel(self.analysis, self.tabs)
+        top, bottom = row((self.tabs, 1), self.figures), row((self.bar, 1), self.buttons)
+        column((top, 1), bottom, self.reading, parent=results)
         for page in (welcome, results, self.options):
             self.pages.addWidget(page)
         layout = column(self.inputs, (self.pages, 1), self.status, parent=content)
@@ -144,14 +149,16 @@ class Dock(QgsDockWidget):
     def _show_page(self) -> None:
         if self.inputs.options.isChecked():
             self.pages.setCurrentWidget(self.options)
+            related = {self.sureness: SURENESS, self.areas: AREAS, self.survey: RESULTS}
+            if self.analysis.evaluation and self.tabs.currentWidget() in related:
+                self.options.open_page(related[self.tabs.currentWidget()])
         else:
             self.pages.setCurrentIndex(1 if self.analysis.evaluation else 0)
 
     def _follow_tab(self) -> None:
         """One map's figures would be mistaken for those of the maps being compared."""
         is_comparing = self.tabs.currentWidget() is self.compare
-        self.reading.speak_of_comparison(is_comparing)
-        self.figures.setVisible(not is_comparing)
+        self.figures.setVisible(not is_comparing and self.tabs.currentWidget() is not self.areas)
         self.bar.setVisible(not is_comparing)
 
     def _show_evaluation(self) -> None:

@@ -81,7 +81,8 @@ class Figures(QWidget):
             self.absent.setText("Absent" if evaluation.has_absences else "Background")
 
     def _show_sureness(self) -> None:
-        expected = self._analysis.expected_tss
+        study = self._analysis.study
+        expected = study.expected_tss if study else None
         self.values["TSS on new sites"].setText(
             "–" if expected is None else statistic_text(expected)
         )

@@ -2,132 +2,225 @@
 
 from __future__ import annotations
 
-from qgis.gui import QgsFileWidget
-from qgis.PyQt.QtWidgets import QFormLayout, QGroupBox, QWidget
+from typing import Any
 
+from qgis.core import QgsWkbTypes
+from qgis.gui import QgsFileWidget, QgsProjectionSelectionWidget
+from qgis.PyQt.QtCore import QSignalBlocker
+from qgis.PyQt.QtWidgets import QFormLayout, QGroupBox, QTabWidget, QWidget
+
+from ..core import Method
+from ..core.sampling.zonal import METHOD_NAMES
 from ..core.sureness.resampling import LARGEST_SEED, MOST_RESAMPLES
-from ..plugin.analysis import Analysis
-from ..plugin.catalogue import Catalogue
-from .bindings import bind, check_box, spin_box
-from .pickers import FieldPicker, LayerPicker
+from ..plugin.crs import crs_text, qgis_crs
+from ..plugin.survey import FARTHEST_M
+from ..plugin.workspace import Workspace
+from .bindings import Pickers, automatic, bind, check_box, option_box, spin_box
 from .widgets import STRETCH, column, row
 
-KM = (0, 20_000)
+KM, METRES = (0, 20_000), (0, FARTHEST_M)
+Geometry = QgsWkbTypes.GeometryType
+POINTS, POLYGONS = (Geometry.PointGeometry, Geometry.NullGeometry), Geometry.PolygonGeometry
+RECORDS, SURENESS, AREAS, RESULTS = "Records", "How sure", "Protected areas", "Survey and results"
+# Each of these counts only if its test on the choices passes.
+NEEDS = {
+    "training_km": lambda now: now.training,
+    "leave_out_near_training": lambda now: now.training,
+    "by_blocks": lambda now: not now.cluster_field,
+    "block_km": lambda now: now.by_blocks and not now.cluster_field,
+    "thinning_km": lambda now: now.is_thinned,
+    "date_field": lambda now: now.is_thinned,
+    "present_labels": lambda now: now.presence_field,
+    "absent_labels": lambda now: now.presence_field,
+    "present_statuses": lambda now: now.status_field,
+    "absent_statuses": lambda now: now.status_field,
+    "suitable_percent": lambda now: now.polygon_score is Method.SHARE,
+    "region_field": lambda now: now.regions,
+    "access_m": lambda now: now.access,
+}
 
 
-class Options(QWidget):
-    def __init__(self, analysis: Analysis, catalogue: Catalogue) -> None:
-        super().__init__()
-        self._analysis, self._catalogue = analysis, catalogue
-        column(
-            row((self._validation(), 1), (self._resampling(), 1), (self._results(), 1)),
-            STRETCH,
-            parent=self,
+class Options(QTabWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(documentMode=True)
+        self._analysis, self._pickers = workspace.analysis, Pickers(workspace)
+        self.controls: dict[str, QWidget] = {}
+        """By the name of their choice."""
+        pages = {
+            RECORDS: self._records,
+            SURENESS: self._sureness,
+            AREAS: self._areas,
+            RESULTS: self._results,
+        }
+        for title, fill in pages.items():
+            page = QWidget()
+            self._groups = row()
+            fill()
+            column(self._groups, STRETCH, parent=page)
+            self.addTab(page, title)
+        self._analysis.follow(set(vars(self._analysis.choices)), self._enable)
+        self._enable()
+
+    def open_page(self, title: str) -> None:
+        self.setCurrentIndex([self.tabText(at) for at in range(self.count())].index(title))
+
+    def _records(self) -> None:
+        self._group("Which records")
+        self._add("Species", "species", self._pickers.species("For a layer that holds several"))
+        self._field(
+            "Species field", "species_field", "validation", "Automatic", "Names the species"
         )
-        catalogue.changed.connect(self._show_choices)
-        analysis.follow(
-            {"validation", "absences", "training", "cluster_field", "by_blocks"}, self._show_choices
+        self._check("Selected records only", "selected_only", "In the validation layer")
+        self._check("Thin the records", "is_thinned", "Keep one per cell or distance: the latest")
+        automatic(
+            self._spin("Distance (km)", "thinning_km", KM, 1, "The paper used 5 km"), "One per cell"
+        )
+        self._field("Date field", "date_field", "validation", "Automatic", "Year first")
+        self._group("What they say")
+        for label, name in (("Present", "present_labels"), ("Absent", "absent_labels")):
+            tip = f"Tick the values of the presence field that mean {label.lower()}"
+            self._add(
+                f"{label} labels",
+                name,
+                self._pickers.values(name, "validation", "presence_field", tip),
+            )
+        self._layer(
+            "Absence layer", "absences", "A second layer, all of whose records are absences"
+        )
+        tip = "Random or pseudo-absence points: statistics that need true absences are withheld"
+        self._check("Absences are only background", "as_background", tip)
+        self._group("Where they are")
+        self._field(
+            "X or longitude", "x_field", "validation", "Automatic", "Choose both, or neither"
+        )
+        self._field(
+            "Y or latitude", "y_field", "validation", "Automatic", "Choose both, or neither"
+        )
+        self._add("CRS", "records_crs", self._crs_box())
+
+    def _sureness(self) -> None:
+        self._group("Resampling")
+        automatic(
+            self._spin("Resamples", "resamples", (0, MOST_RESAMPLES), 500, "At least 200 are made"),
+            "None",
+        )
+        self._spin(
+            "Random seed", "seed", (0, LARGEST_SEED), 1, "The same seed gives the same result"
+        )
+        self._spin("Near-optimal TSS within", "tolerance", (0, 1), 0.01, "Of the maximum TSS")
+        self._group("Clustered sites")
+        self._check("Resample spatial blocks", "by_blocks", "Intervals are otherwise too narrow")
+        automatic(
+            self._spin(
+                "Block size (km)", "block_km", KM, 10, "Automatic: ten across the presences"
+            ),
+            "Automatic",
+        )
+        tip = "Sites with the same value, such as one transect's, are drawn together"
+        self._field("Or resample by field", "cluster_field", "validation", "None", tip)
+        self._group("Training records")
+        self._layer("Layer", "training", "The records that the model was fitted to")
+        self._spin("Near means (km)", "training_km", KM, 1, "Test sites this close are counted")
+        self._check(
+            "Leave out test sites that near", "leave_out_near_training", "They flatter the map"
         )
 
-    def _validation(self) -> QGroupBox:
-        analysis = self._analysis
-        self.absences = LayerPicker("None", "A second layer, all of whose records are absences")
-        self.absences.picked.connect(lambda layer_id: analysis.choose(absences=layer_id))
-        self.as_background = check_box(
-            analysis,
-            "as_background",
-            "Absences are only background",
-            "Random or pseudo-absence points: statistics that need true absences are withheld",
+    def _areas(self) -> None:
+        self._group("Status and score")
+        tip = "For polygons with no status field: present if a presence falls inside"
+        self._layer("Status from records", "status_records", tip, *POINTS)
+        for label, name in (("Present", "present_statuses"), ("Absent", "absent_statuses")):
+            tip = f"Tick the values of the status field that mean {label.lower()}"
+            self._add(
+                f"{label} labels", name, self._pickers.values(name, "areas", "status_field", tip)
+            )
+        tip = "The maximum favours large areas"
+        self._add(
+            "An area's score",
+            "polygon_score",
+            option_box(self._analysis, "polygon_score", METHOD_NAMES, tip),
         )
-        self.training = LayerPicker("None", "The records that the model was fitted to")
-        self.training.picked.connect(lambda layer_id: analysis.choose(training=layer_id))
-        self.training_km = spin_box(
-            analysis, "training_km", KM, 1, "Test sites this close are counted"
+        self._spin("Suitable share (%)", "suitable_percent", (0.01, 100), 5, "At least this much")
+        self._group("Fields of the areas")
+        self._field("Name", "name_field", "areas", "Automatic", "What the table calls each area")
+        self._field("Category", "category_field", "areas", "None", "The gap is given for each")
+        self._field("Size in km²", "size_field", "areas", "None", "Turns points into circles")
+        self._group("Gap and causes")
+        self._layer("Regions", "regions", "The gap is given for each", POLYGONS)
+        self._field("Region name", "region_field", "regions", "Automatic", "Equal names are merged")
+        self._layer(
+            "Known range", "known_range", "Helps to tell the cause of a commission", POLYGONS
         )
-        self.leave_out = check_box(
-            analysis,
-            "leave_out_near_training",
-            "Leave out test sites that near",
-            "They flatter the map",
-        )
-        return _group(
-            "Validation",
-            ("Absence layer", self.absences),
-            (self.as_background,),
-            ("Training records", self.training),
-            ("Near means (km)", self.training_km),
-            (self.leave_out,),
-        )
+        tip = "Rodrigues et al. (2004): all of 1,000 km² or less, a tenth of 250,000 km² or more"
+        automatic(self._spin("Target (%)", "target_percent", (0, 100), 5, tip), "By range size")
 
-    def _resampling(self) -> QGroupBox:
-        analysis = self._analysis
-        self.resamples = spin_box(analysis, "resamples", (0, MOST_RESAMPLES), 500, "0 for none")
-        self.seed = spin_box(
-            analysis, "seed", (0, LARGEST_SEED), 1, "The same seed gives the same result"
+    def _results(self) -> None:
+        self._group("Survey sites")
+        self._spin(
+            "From known records (m)", "from_records_m", METRES, 1000, "The validation sites", 0
         )
-        self.by_blocks = check_box(
-            analysis,
-            "by_blocks",
-            "Resample spatial blocks",
-            "Clustered sites otherwise give intervals that are too narrow",
+        tip = "Sites lie inside these polygons, or within reach of these lines or points"
+        self._layer(
+            "Access", "access", tip, POLYGONS, Geometry.LineGeometry, Geometry.PointGeometry
         )
-        self.block_km = spin_box(
-            analysis, "block_km", KM, 10, "Automatic fits ten across the presences"
+        self._spin("Reach (m)", "access_m", (1, FARTHEST_M), 500, "From lines or points", 0)
+        self._group("Uncertainty")
+        self._spin("Interval level (%)", "level", (1, 99.99), 1, "For draws, an SD or a CV")
+        tip = "An interval length, in the map's units"
+        automatic(
+            self._spin("High above", "high_uncertainty", (0, 1e9), 0.05, tip, 6), "Half the scale"
         )
-        self.block_km.setSpecialValueText("Automatic")
-        self.cluster_field = FieldPicker(
-            "None", "Sites with the same value, such as one transect's, are drawn together"
-        )
-        self.cluster_field.picked.connect(lambda name: analysis.choose(cluster_field=name))
-        return _group(
-            "How sure",
-            ("Resamples", self.resamples),
-            ("Random seed", self.seed),
-            (self.by_blocks,),
-            ("Block size (km)", self.block_km),
-            ("Or resample by field", self.cluster_field),
-        )
+        self._group("Layouts and files")
+        tip = "Localities of threatened species are sensitive"
+        self._check("Draw the sites in layouts and reports", "publish_sites", tip)
+        self._check("Letter paper, not A4", "letter_paper", "For layouts")
+        self._check("An atlas page for each protected area", "with_atlas", "As a second layout")
+        folder = QgsFileWidget()
+        folder.setStorageMode(QgsFileWidget.StorageMode.GetDirectory)
+        folder.lineEdit().setPlaceholderText("Automatic")
+        folder.setToolTip("Automatic: beside the saved project, or else in Documents")
+        bind(self._analysis, "output_folder", folder, folder.fileChanged, folder.setFilePath)
+        self._add("Output folder", "output_folder", folder)
 
-    def _results(self) -> QGroupBox:
-        analysis = self._analysis
-        self.level = spin_box(analysis, "level", (1, 99.99), 1, "For draws, an SD or a CV")
-        self.tolerance = spin_box(
-            analysis,
-            "tolerance",
-            (0, 1),
-            0.01,
-            "How far below the maximum TSS counts as near-optimal",
-        )
-        self.folder = QgsFileWidget()
-        self.folder.setStorageMode(QgsFileWidget.StorageMode.GetDirectory)
-        self.folder.lineEdit().setPlaceholderText("Automatic")
-        self.folder.setToolTip("Automatic: beside the saved project, or else in Documents")
-        bind(
-            analysis, "output_folder", self.folder, self.folder.fileChanged, self.folder.setFilePath
-        )
-        return _group(
-            "Results",
-            ("Uncertainty level (%)", self.level),
-            ("Near-optimal TSS within", self.tolerance),
-            ("Output folder", self.folder),
-        )
+    def _crs_box(self) -> QgsProjectionSelectionWidget:
+        box, analysis = QgsProjectionSelectionWidget(), self._analysis
+        box.setOptionVisible(QgsProjectionSelectionWidget.CrsOption.CrsNotSet, True)
+        box.setNotSetText("Automatic")
+        box.setToolTip("Replaces the layer's own")
 
-    def _show_choices(self) -> None:
-        choices, vectors = self._analysis.choices, self._catalogue.vectors()
-        self.absences.show_choice(vectors, choices.absences)
-        self.training.show_choice(vectors, choices.training)
-        self.cluster_field.show_choice(
-            self._catalogue.field_names(choices.validation), choices.cluster_field
-        )
-        self.training_km.setEnabled(bool(choices.training))
-        self.leave_out.setEnabled(bool(choices.training))
-        self.by_blocks.setEnabled(not choices.cluster_field)
-        self.block_km.setEnabled(choices.by_blocks and not choices.cluster_field)
+        def show() -> None:
+            with QSignalBlocker(box):
+                box.setCrs(qgis_crs(analysis.choices.records_crs))
 
+        show()
+        analysis.follow({"records_crs"}, show)
+        box.crsChanged.connect(lambda crs: analysis.choose(records_crs=crs_text(crs) or ""))
+        return box
 
-def _group(title: str, *lines: tuple[object, ...]) -> QGroupBox:
-    group = QGroupBox(title)
-    form = QFormLayout(group)
-    for line in lines:
-        form.addRow(*line)
-    return group
+    def _group(self, title: str) -> None:
+        """The controls added next go into it."""
+        group = QGroupBox(title)
+        self._form = QFormLayout(group)
+        self._form.setVerticalSpacing(3)
+        self._groups.addWidget(group, 1)
+
+    def _add(self, label: str, name: str, control: Any) -> Any:
+        self.controls[name] = control
+        self._form.addRow(*filter(None, [label]), control)
+        return control
+
+    def _check(self, text: str, name: str, tip: str) -> None:
+        self._add("", name, check_box(self._analysis, name, text, tip))
+
+    def _spin(self, label: str, name: str, *settings: Any) -> Any:
+        return self._add(label, name, spin_box(self._analysis, name, *settings))
+
+    def _layer(self, label: str, name: str, tip: str, *kinds: Any) -> None:
+        self._add(label, name, self._pickers.layer(name, "None", tip, *kinds))
+
+    def _field(self, label: str, name: str, layer: str, empty: str, tip: str) -> None:
+        self._add(label, name, self._pickers.field(name, layer, empty, tip))
+
+    def _enable(self) -> None:
+        for name, counts in NEEDS.items():
+            self.controls[name].setEnabled(bool(counts(self._analysis.choices)))

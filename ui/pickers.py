@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from qgis.core import QgsMapLayer, QgsRasterLayer
 from qgis.gui import QgsCheckableComboBox, QgsRasterBandComboBox
@@ -37,12 +37,18 @@ class LayerPicker(_Picker):
 
 
 class FieldPicker(_Picker):
+    def __init__(
+        self, empty_text: str, tip: str, captions: Mapping[str, str] | None = None
+    ) -> None:
+        super().__init__(empty_text, tip)
+        self._captions = captions or {}
+
     def show_choice(self, names: Sequence[str], chosen: str) -> None:
         self.clear()
         self.addItem(self._empty_text, "")
         # A chosen field that has since been deleted stays in view, and Evaluate says so.
         for name in filter(None, dict.fromkeys([*names, chosen])):
-            self.addItem(name, name)
+            self.addItem(self._captions.get(name, name), name)
         self.setCurrentIndex(self.findData(chosen))
 
 
@@ -69,7 +75,7 @@ class BandPicker(QWidget):
         self.band.setVisible(layer is not None and layer.bandCount() > 1)
 
 
-class LayersPicker(QgsCheckableComboBox):
+class _TickList(QgsCheckableComboBox):
     picked = pyqtSignal(object)
 
     def __init__(self, empty_text: str, tip: str) -> None:
@@ -80,15 +86,24 @@ class LayersPicker(QgsCheckableComboBox):
         self._listed: list[tuple[str, str]] = []
         self.checkedItemsChanged.connect(lambda: self.picked.emit(tuple(self.checkedItemsData())))
 
-    def show_choice(self, layers: Sequence[QgsMapLayer], layer_ids: Sequence[str]) -> None:
-        listed = [(layer.name(), layer.id()) for layer in layers]
+    def _show(self, listed: list[tuple[str, str]], ticked: Sequence[str]) -> None:
         # Left alone if nothing differs, so that the open list stays put as the user ticks.
-        if listed == self._listed and set(layer_ids) == set(self.checkedItemsData()):
+        if listed == self._listed and set(ticked) == set(self.checkedItemsData()):
             return
         self._listed = listed
         self.blockSignals(True)
         self.clear()
-        for name, layer_id in listed:
-            state = Qt.CheckState.Checked if layer_id in layer_ids else Qt.CheckState.Unchecked
-            self.addItemWithCheckState(name, state, layer_id)
+        for name, key in listed:
+            state = Qt.CheckState.Checked if key in ticked else Qt.CheckState.Unchecked
+            self.addItemWithCheckState(name, state, key)
         self.blockSignals(False)
+
+
+class LayersPicker(_TickList):
+    def show_choice(self, layers: Sequence[QgsMapLayer], layer_ids: Sequence[str]) -> None:
+        self._show([(layer.name(), layer.id()) for layer in layers], layer_ids)
+
+
+class ValuesPicker(_TickList):
+    def show_choice(self, values: Sequence[str], ticked: Sequence[str]) -> None:
+        self._show([(each, each) for each in dict.fromkeys([*values, *ticked])], ticked)

@@ -4,23 +4,28 @@ from __future__ import annotations
 
 import html
 
+from qgis.core import QgsApplication
 from qgis.PyQt import sip
-from qgis.PyQt.QtCore import QEvent, Qt
+from qgis.PyQt.QtCore import QEvent, QSize, Qt
 from qgis.PyQt.QtGui import QColor, QPalette, QPen
-from qgis.PyQt.QtWidgets import QGraphicsItem, QGraphicsPathItem, QWidget
+from qgis.PyQt.QtWidgets import QGraphicsItem, QGraphicsPathItem, QToolButton, QWidget
 
 from ..core.views.plots import Curve, Dots, Level, Mark, Marker, Plot, Ribbon, Stretch
+from ..plugin.exports import Exports
 from .graphing import pg
-from .widgets import Key, column
+from .saving import save_figure_as
+from .widgets import Key, column, row
 
 PEN_STYLES = {
     "solid": Qt.PenStyle.SolidLine,
     "dashed": Qt.PenStyle.DashLine,
     "dotted": Qt.PenStyle.DotLine,
+    "dashdot": Qt.PenStyle.DashDotLine,
 }
-KEY_GLYPHS = {"solid": "━━", "dashed": "╍╍", "dotted": "┅┅"}
+KEY_GLYPHS = {"solid": "━━", "dashed": "╍╍", "dotted": "┅┅", "dashdot": "━·"}
 SHADE_ALPHA = 50
 AXIS_PADDING = 6
+ICON_SIDE = 14
 LONGEST_KEY_PIXELS = 160
 # On a dark theme, colours are lightened to at least this, out of 255.
 DIMMEST_ON_DARK = 150
@@ -29,7 +34,7 @@ DIMMEST_ON_DARK = 150
 class PlotView(QWidget):
     """The plot, and its key."""
 
-    def __init__(self) -> None:
+    def __init__(self, exports: Exports) -> None:
         super().__init__()
         self.plot: Plot | None = None
         self.graph = pg.PlotWidget(enableMenu=False)
@@ -44,7 +49,13 @@ class PlotView(QWidget):
         self.graph.getAxis("bottom").setHeight(2 * self.fontMetrics().height() + AXIS_PADDING)
         self.graph.getPlotItem().layout.setContentsMargins(1, AXIS_PADDING, 1, 1)
         self.key = Key()
-        column((self.graph, 1), self.key, parent=self)
+        self.save = QToolButton(autoRaise=True, toolTip="Save as a figure, with its numbers")
+        self.save.setIcon(QgsApplication.getThemeIcon("/mActionFileSave.svg"))
+        self.save.setIconSize(QSize(ICON_SIDE, ICON_SIDE))
+        self.save.clicked.connect(
+            lambda: self.plot and save_figure_as(self, exports, self.for_print(self.plot))
+        )
+        column((self.graph, 1), row((self.key, 1), self.save), parent=self)
 
     def show_plot(self, plot: Plot | None) -> None:
         self.plot = plot
@@ -65,6 +76,9 @@ class PlotView(QWidget):
         self.graph.setYRange(*plot.y_range, padding=0.04)
         keyed = (mark for mark in plot.marks if not isinstance(mark, Level) or mark.in_key)
         self.key.setText(" ".join(map(self._key_entry, keyed)))
+
+    def for_print(self, plot: Plot) -> Plot:
+        return plot
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self.plot:

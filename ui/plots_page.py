@@ -10,6 +10,7 @@ from ..core import Evaluation
 from ..core.views import diagnostics
 from ..core.views.plots import Plot
 from ..plugin.analysis import Analysis
+from ..plugin.exports import Exports
 from .page import Page
 from .threshold_plot import ThresholdPlot
 from .widgets import STRETCH, column, row
@@ -27,13 +28,13 @@ PLOTS: dict[str, Callable[[Evaluation, Analysis], Plot]] = {
 
 
 class PlotSlot(Page):
-    def __init__(self, analysis: Analysis, first: int) -> None:
+    def __init__(self, analysis: Analysis, exports: Exports, first: int) -> None:
         super().__init__()
         self._analysis = analysis
         self.choice = QComboBox()
         self.choice.addItems(PLOTS)
         self.choice.setCurrentIndex(first)
-        self.view = ThresholdPlot(analysis)
+        self.view = ThresholdPlot(analysis, exports)
         column(row(self.choice, STRETCH), (self.view, 1), parent=self)
         self.refresh_on(self.choice.activated, analysis.evaluationChanged)
         analysis.follow({"seed"}, self.invalidate)
@@ -49,7 +50,7 @@ class PlotSlot(Page):
 
 
 class PlotsPage(QWidget):
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, exports: Exports) -> None:
         super().__init__()
-        self.left, self.right = PlotSlot(analysis, 0), PlotSlot(analysis, 1)
+        self.left, self.right = PlotSlot(analysis, exports, 0), PlotSlot(analysis, exports, 1)
         row((self.left, 1), (self.right, 1), parent=self)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..core.views.profile import profile_plot
 from ..plugin.analysis import Analysis
+from ..plugin.exports import Exports
 from .bindings import check_box
 from .page import Page
 from .threshold_plot import ThresholdPlot
@@ -11,10 +12,10 @@ from .widgets import bold, clipping, column, plain_label, row
 
 
 class ProfilePanel(Page):
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, exports: Exports) -> None:
         super().__init__()
         self._analysis = analysis
-        self.view = ThresholdPlot(analysis)
+        self.view = ThresholdPlot(analysis, exports)
         self.rates = check_box(
             analysis, "show_rates", "Sensitivity and specificity", "Draw both rates too"
         )

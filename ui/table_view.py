@@ -4,42 +4,31 @@ from __future__ import annotations
 
 import html
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from qgis.PyQt.QtCore import QAbstractTableModel, QLocale, QModelIndex, Qt, pyqtSignal
 from qgis.PyQt.QtWidgets import (
     QAbstractItemView,
     QApplication,
-    QFileDialog,
     QTableView,
     QToolButton,
     QWidget,
 )
 
-from ..core.views.tables import Cell, Table
+from ..core.views.tables import Cell, Table, sorted_rows
 from ..plugin.exports import Exports
+from .saving import save_table
 from .widgets import bold, clipping, column, plain_label, row
 
 WIDEST_COLUMN = 260
 ROW_PADDING = 3
+ROWS_TO_MEASURE = 50
 NO_TABLE = Table("", (), ())
-
-
-def save_table(parent: QWidget, exports: Exports, table: Table) -> None:
-    dialog = QFileDialog(
-        parent, "Save the table", str(exports.folder().parent), "CSV files (*.csv)"
-    )
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix("csv")
-    dialog.selectFile(f"{table.name}.csv")
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.fileSelected.connect(lambda path: exports.save_table(table, Path(path)))
-    dialog.open()
 
 
 class TableView(QWidget):
     rowClicked = pyqtSignal(int)
+    """Carries the row's place in the table as it was given, however it is sorted."""
 
     def __init__(
         self,
@@ -59,6 +48,7 @@ class TableView(QWidget):
         across, down = self.grid.horizontalHeader(), self.grid.verticalHeader()
         across.setHighlightSections(False)
         across.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        across.setResizeContentsPrecision(ROWS_TO_MEASURE)
         down.hide()
         down.setMinimumSectionSize(0)
         down.setDefaultSectionSize(self.fontMetrics().height() + ROW_PADDING)
@@ -70,19 +60,23 @@ class TableView(QWidget):
         heading = [(self.title, 1)] if chooser is None else [chooser, (self.title, 1)]
         column(row(*heading, *tools, self.copy, self.save), (self.grid, 1), parent=self)
 
-        self.grid.clicked.connect(lambda index: self.rowClicked.emit(index.row()))
-        self.grid.activated.connect(lambda index: self.rowClicked.emit(index.row()))
+        for signal in (self.grid.clicked, self.grid.activated):
+            signal.connect(lambda index: self.rowClicked.emit(self._model.order[index.row()]))
         self.copy.clicked.connect(self._copy)
         self.save.clicked.connect(lambda: save_table(self, exports, self.table))
 
     def show_table(self, table: Table | None) -> None:
         self.table = table or NO_TABLE
+        self.grid.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self._model.show(self.table)
         self.grid.resizeColumnsToContents()
         for place in range(len(self.table.columns) - 1):
             self.grid.setColumnWidth(place, min(self.grid.columnWidth(place), WIDEST_COLUMN))
         self.copy.setEnabled(table is not None)
         self.save.setEnabled(table is not None)
+
+    def allow_sorting(self) -> None:
+        self.grid.setSortingEnabled(True)
 
     def _copy(self) -> None:
         QApplication.clipboard().setText(self.table.clipboard_text(QLocale.system().decimalPoint()))
@@ -93,6 +87,7 @@ class _Model(QAbstractTableModel):
         super().__init__(parent)
         self._headings: list[str] = []
         self._rows: list[tuple[Cell, ...]] = []
+        self.order: Sequence[int] = []
 
     def show(self, table: Table) -> None:
         rows = list(table.rows)
@@ -100,7 +95,14 @@ class _Model(QAbstractTableModel):
         keeps_shape = (table.headings, len(rows)) == (self._headings, len(self._rows))
         (self.layoutAboutToBeChanged.emit if keeps_shape else self.beginResetModel)()
         self._headings, self._rows = table.headings, rows
+        self.order = range(len(rows))
         (self.layoutChanged.emit if keeps_shape else self.endResetModel)()
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        if 0 <= column < len(self._headings):
+            self.beginResetModel()
+            self.order = sorted_rows(self._rows, column, order == Qt.SortOrder.DescendingOrder)
+            self.endResetModel()
 
     def rowCount(self, parent: QModelIndex | None = None) -> int:
         return len(self._rows)
@@ -117,7 +119,7 @@ class _Model(QAbstractTableModel):
         return self._headings[section] if is_heading else None
 
     def data(self, index: QModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        cell = self._rows[index.row()][index.column()]
+        cell = self._rows[self.order[index.row()]][index.column()]
         if role == Qt.ItemDataRole.DisplayRole:
             return cell.text
         if role == Qt.ItemDataRole.ToolTipRole and cell.is_text:

@@ -1,20 +1,18 @@
-"""The dock's bottom row: the goal, the threshold, and adding the maps."""
+"""The dock's bottom row: the goal and the threshold."""
 
 from __future__ import annotations
 
 import math
 
-from qgis.PyQt.QtWidgets import QAbstractSpinBox, QComboBox, QLabel, QMenu, QPushButton, QWidget
+from qgis.PyQt.QtWidgets import QAbstractSpinBox, QComboBox, QLabel, QWidget
 
-from ..core import Rule, profile_table
+from ..core import Rule
 from ..core.digits import parse_number
 from ..core.skill.rules import GOALS, RULE_TEXTS
 from ..core.views.summaries import OWN_THRESHOLD
 from ..plugin.analysis import Analysis
-from ..plugin.exports import Exports
-from ..plugin.uncertainty import Uncertainty
+from ..plugin.workspace import Workspace
 from .bindings import check_box, spin_box
-from .table_view import save_table
 from .widgets import STRETCH, row, shrinkable
 
 SETTINGS: dict[Rule | None, tuple[str, str]] = {
@@ -64,9 +62,9 @@ class ThresholdBox(QAbstractSpinBox):
 
 
 class ThresholdBar(QWidget):
-    def __init__(self, analysis: Analysis, uncertainty: Uncertainty, exports: Exports) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._analysis, self._uncertainty, self._exports = analysis, uncertainty, exports
+        analysis = self._analysis = workspace.analysis
         self.goal = shrinkable(QComboBox(), 14)
         self.goal.setToolTip(
             "\n".join(f"{RULE_TEXTS[goal].name}: {RULE_TEXTS[goal].advice}" for goal in GOALS)
@@ -87,40 +85,16 @@ class ThresholdBar(QWidget):
         self.preview = check_box(
             analysis, "show_preview", "Preview", "Tint the suitable cells green on the map"
         )
-        self.add_binary = QPushButton("Add binary map")
-        self.add_uncertainty = QPushButton("Add uncertainty map")
-        self.export = QPushButton("Export")
-        self.export.setMenu(self._export_menu())
         row(
             *("Goal", self.goal, self.setting, *self.settings.values()),
             *("Threshold", self.threshold, self.preview, STRETCH),
-            *(self.add_binary, self.add_uncertainty, self.export),
             parent=self,
         )
 
         self.goal.activated.connect(self._pick_goal)
-        self.add_binary.clicked.connect(exports.add_binary_map)
-        self.add_uncertainty.clicked.connect(exports.add_uncertainty_map)
         analysis.cutChanged.connect(self._show_goal)
-        uncertainty.changed.connect(self._enable_buttons)
-        exports.worker.busyChanged.connect(self._enable_buttons)
         for box in self.settings.values():
             box.hide()
-
-    def _export_menu(self) -> QMenu:
-        menu = QMenu(self)
-        actions = {
-            "Add the sampled sites as a layer": self._exports.add_sites,
-            "Save the profile at every score…": lambda: self._save_profile(on_grid=False),
-            "Save the profile in steps of 0.01…": lambda: self._save_profile(on_grid=True),
-        }
-        for text, slot in actions.items():
-            menu.addAction(text).triggered.connect(slot)
-        return menu
-
-    def _save_profile(self, on_grid: bool) -> None:
-        if self._analysis.evaluation:
-            save_table(self, self._exports, profile_table(self._analysis.evaluation, on_grid))
 
     def _pick_goal(self) -> None:
         rule = self.goal.currentData()
@@ -143,9 +117,3 @@ class ThresholdBar(QWidget):
         self.setting.setVisible(bool(label))
         for name, box in self.settings.items():
             box.setVisible(name == setting)
-
-    def _enable_buttons(self) -> None:
-        is_idle = not self._exports.worker.is_busy
-        self.add_binary.setEnabled(is_idle)
-        self.export.setEnabled(is_idle)
-        self.add_uncertainty.setEnabled(is_idle and self._uncertainty.shown is not None)

@@ -6,16 +6,17 @@ from qgis.PyQt.QtCore import QEvent, QPointF, Qt
 from qgis.PyQt.QtGui import QPalette
 from qgis.PyQt.QtWidgets import QWidget
 
-from ..core.views.plots import Plot
+from ..core.views.plots import Plot, with_threshold
 from ..core.views.profile import read_out
 from ..plugin.analysis import Analysis
+from ..plugin.exports import Exports
 from .graphing import pg
 from .plot_view import PlotView
 
 
 class ThresholdPlot(PlotView):
-    def __init__(self, analysis: Analysis) -> None:
-        super().__init__()
+    def __init__(self, analysis: Analysis, exports: Exports) -> None:
+        super().__init__(exports)
         self._analysis = analysis
         self.line = pg.InfiniteLine(movable=True)
         self.line.setZValue(10)
@@ -37,6 +38,10 @@ class ThresholdPlot(PlotView):
             self.line.setHoverPen(pg.mkPen(ink, width=4))
             self.line.setBounds(plot.x_range)
             self._show_cut()
+
+    def for_print(self, plot: Plot) -> Plot:
+        study = self._analysis.study
+        return with_threshold(plot, study.cut.threshold, study.threshold_text) if study else plot
 
     def eventFilter(self, watched: QWidget, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TypeVar
+from collections.abc import Mapping
+from typing import Callable, TypeVar
 
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import (
@@ -11,6 +12,8 @@ from qgis.PyQt.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
+    QPushButton,
     QSizePolicy,
     QVBoxLayout,
     QWidget,
@@ -97,3 +100,18 @@ def _fill(layout: QBoxLayout, items: tuple[object, ...], spacing: int) -> QBoxLa
         else:
             layout.addWidget(QLabel(item) if isinstance(item, str) else item, stretch)
     return layout
+
+
+def menu_button(text: str, actions: Mapping[str, Callable[[], None]]) -> QPushButton:
+    button = QPushButton(text)
+    menu = QMenu(button)
+    for caption, slot in actions.items():
+        menu.addAction(caption).triggered.connect(lambda _=False, slot=slot: slot())
+    button.setMenu(menu)
+    return button
+
+
+def hint_label(text: str = "") -> QLabel:
+    label = plain_label(text, wrap=True)
+    label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return label

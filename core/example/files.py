@@ -11,9 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from ..files import write_text
 from ..raster.crs import LONLAT
 from ..raster.grid import Grid, Window
-from ..raster.output import new_geotiff, whole_file
+from ..raster.output import new_geotiff
 from . import simulation
 from .simulation import SIDE, Simulation
 
@@ -21,6 +22,7 @@ GRID = Grid(SIDE, SIDE, (-69.0, 0.1, 0.0, -27.0, 0.0, -0.1), LONLAT)
 DRAWS = 100
 RESERVES = 80
 DRAWN_MODEL = 5
+RANGE_SDS = 0.9
 NOTE = "Simulated for the SDM Evaluator example; not real data"
 
 Feature = tuple[dict[str, Any], dict[str, Any]]
@@ -34,6 +36,8 @@ class Example:
     sites: Path
     reserves: Path
     regions: Path
+    known_range: Path
+    roads: Path
 
 
 def write_example(folder: str | os.PathLike[str]) -> Example:
@@ -43,7 +47,10 @@ def write_example(folder: str | os.PathLike[str]) -> Example:
     example = Example(
         tuple(folder / f"simulated_model_{number}.tif" for number in range(1, 6)),
         folder / "simulated_draws.tif",
-        *(folder / f"simulated_{name}.geojson" for name in ("sites", "reserves", "regions")),
+        *(
+            folder / f"simulated_{name}.geojson"
+            for name in ("sites", "reserves", "regions", "range", "roads")
+        ),
     )
     for path, model in zip(example.models, world.models):
         _write_raster(path, model[np.newaxis])
@@ -51,6 +58,8 @@ def write_example(folder: str | os.PathLike[str]) -> Example:
     _write_features(example.sites, _sites(world))
     _write_features(example.reserves, _reserves(world))
     _write_features(example.regions, _regions())
+    _write_features(example.known_range, _known_range())
+    _write_features(example.roads, _roads())
     return example
 
 
@@ -98,6 +107,28 @@ def _regions() -> Iterable[Feature]:
         yield {"region": _region(top)}, _polygon(np.array([0, 0, SIDE, SIDE]), rows)
 
 
+def _known_range() -> Iterable[Feature]:
+    """An oval around each true core, as a field guide would draw it."""
+    angle = np.linspace(0, -2 * np.pi, 48, endpoint=False)
+    (left, right), (bottom, top) = simulation.X_RANGE, simulation.Y_RANGE
+    for number, core in enumerate(simulation.CORES, start=1):
+        x = core[0] + RANGE_SDS * simulation.KERNEL_SD[0] * np.cos(angle)
+        y = core[1] + RANGE_SDS * simulation.KERNEL_SD[1] * np.sin(angle)
+        col, row = SIDE * (x - left) / (right - left), SIDE * (top - y) / (top - bottom)
+        yield {"name": f"Simulated range {number}"}, _polygon(col, row)
+
+
+def _roads() -> Iterable[Feature]:
+    along = np.linspace(0, SIDE, 41)
+    for number, middle in enumerate((22, 45, 70), start=1):
+        bends = middle + 4 * np.sin(along / 11 + number)
+        line = np.column_stack(GRID.to_map(*((along, bends), (bends, along))[number == 2])).round(5)
+        yield (
+            {"name": f"Simulated road {number}"},
+            {"type": "LineString", "coordinates": line.tolist()},
+        )
+
+
 def _polygon(col: np.ndarray, row: np.ndarray) -> dict[str, Any]:
     ring = np.column_stack(GRID.to_map(col, row)).round(5).tolist()
     return {"type": "Polygon", "coordinates": [[*ring, ring[0]]]}
@@ -122,5 +153,4 @@ def _write_features(path: Path, features: Iterable[Feature]) -> None:
             for properties, geometry in features
         ],
     }
-    with whole_file(path) as scratch:
-        scratch.write_text(json.dumps(collection), encoding="utf-8")
+    write_text(path, json.dumps(collection))

@@ -16,7 +16,7 @@ from ..raster.source import Raster, RasterLike, as_raster
 from ..sampling.landscape import Landscape
 from ..sampling.zonal import BY_MEAN, Method, PolygonScores, Scoring
 from ..sites.geometry import Polygons
-from ..sites.labels import UNKNOWN, read_labels
+from ..sites.labels import UNKNOWN, read_labels, unknown_labels
 from ..sites.placement import why_off_map
 from ..sites.records import Fate
 from ..sites.rings import true_km2
@@ -91,6 +91,12 @@ def check_areas(
         raise EvaluatorError("The layer of protected areas is empty.")
     if labels.size != count or (in_range is not None and len(in_range) != count):
         raise EvaluatorError("The status and the range must have one value for each area.")
+    unknown = unknown_labels(() if status is None else status, labels)
+    if unknown and np.all(labels == UNKNOWN):
+        raise EvaluatorError(
+            f"No status reads as present or absent: the field holds {unknown}, not 1/0 or yes/no, "
+            "so say in the options which labels mean which."
+        )
     if target is not None and not 0 <= target <= 1:
         raise EvaluatorError("The target must be a share from 0 to 100 percent.")
     with IntervalReader(raster, source) as reader:
@@ -106,6 +112,8 @@ def check_areas(
         job = GapSums(reader, cell_km2, threshold, transform, areas, each_area, network)
         reader.run([job], progress)
 
+    if unknown:
+        notices.append(Notice("unknown-labels", f"Taken as not surveyed: {unknown}."))
     fates, scores, landscape = job.areas.fates(), job.areas.summary(), job.landscape.landscape()
     if not np.any(fates == Fate.USED):
         cause = why_off_map(areas, grid) or "they are outside it, on NoData, or points with no area"

@@ -86,8 +86,8 @@ def gap_table(check: AreaCheck) -> Table:
     return Table("gap", (*columns, *bounds), rows)
 
 
-def scoring_table(check: AreaCheck) -> Table | None:
-    """The three ways to score an area, and its size alone. None unless both statuses occur."""
+def scoring_table(check: AreaCheck) -> Table:
+    """The three ways to score an area, and its size alone; empty unless both statuses occur."""
     ways = {
         Scoring(method, check.scoring.percent).text: check.scores.by(method) for method in Method
     }
@@ -96,7 +96,7 @@ def scoring_table(check: AreaCheck) -> Table | None:
     for name, scores in [*ways.items(), ("Size alone (km²), with no map", size)]:
         counts = counts_by_label(scores, check.status)
         if counts is None:
-            return None
+            break
         t_star, is_size = float(counts.thresholds[counts.best]), scores is size
         best = tables.area(t_star) if is_size else exact(threshold_text(t_star, scores.dtype))
         here = BLANK if is_size else statistic(counts.at(check.threshold).tss)

@@ -1,10 +1,8 @@
-"""Files that appear whole or not at all."""
+"""Writing GeoTIFFs."""
 
 from __future__ import annotations
 
-import os
 import shutil
-import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -13,6 +11,7 @@ from typing import Callable
 import numpy as np
 
 from ..feedback import EvaluatorError
+from ..files import check_writable, whole_file
 from ..version import VERSION
 from . import driver
 from .blocks import TILE_STEP
@@ -21,9 +20,8 @@ from .grid import Grid, Window
 from .source import Raster, read_header
 
 METADATA_FORMAT = 1
+# GDAL puts a CRS that GeoTIFF cannot hold in this.
 CRS_SIDECAR = ".aux.xml"
-# Left beside a new file, an old one's statistics and overviews would be shown as its own.
-SIDECARS = (CRS_SIDECAR, ".ovr", ".msk")
 
 
 class MapWriter:
@@ -37,36 +35,6 @@ class MapWriter:
 
     def collect(self, window: Window, result: np.ndarray) -> None:
         self._file.write(window, result[np.newaxis])
-
-
-@contextmanager
-def whole_file(path: Path) -> Iterator[Path]:
-    """A scratch path beside `path`, moved onto it only if the block succeeds."""
-    with _scratch_beside(path) as scratch:
-        yield scratch
-        scratch.replace(path)
-        for suffix in SIDECARS:
-            Path(f"{path}{suffix}").unlink(missing_ok=True)
-        # GDAL puts a CRS that GeoTIFF cannot hold in a sidecar.
-        with suppress(FileNotFoundError):
-            Path(f"{scratch}{CRS_SIDECAR}").replace(f"{path}{CRS_SIDECAR}")
-
-
-@contextmanager
-def _scratch_beside(path: Path) -> Iterator[Path]:
-    scratch = path.with_name(f"{uuid.uuid4().hex[:12]}.partial{path.suffix}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        scratch.touch()
-        yield scratch
-    except OSError as error:
-        raise EvaluatorError(
-            f"“{path.name}” cannot be written in the folder {path.parent} ({error.strerror})."
-        ) from error
-    finally:
-        for leftover in (scratch, Path(f"{scratch}{CRS_SIDECAR}")):
-            with suppress(OSError):
-                leftover.unlink()
 
 
 def copy_geotiff(source: Path, path: Path) -> None:
@@ -87,22 +55,6 @@ def check_destinations(paths: Sequence[Path], inputs: Iterable[Raster]) -> None:
 def files_of(rasters: Iterable[Raster]) -> list[str]:
     one_per_file = {raster.path: raster for raster in rasters}.values()
     return [file for raster in one_per_file for file in read_header(raster).files]
-
-
-def check_writable(paths: Sequence[Path], input_files: Sequence[str]) -> None:
-    if len({os.path.abspath(path) for path in paths}) < len(paths):
-        raise EvaluatorError("Two outputs have the same file name.")
-    for path in paths:
-        if is_among(path, input_files):
-            raise EvaluatorError(f"“{path.name}” is an input, so choose another output name.")
-        with _scratch_beside(path):
-            continue
-
-
-def is_among(path: Path, files: Iterable[str]) -> bool:
-    return os.path.exists(path) and any(
-        os.path.exists(each) and path.samefile(each) for each in files
-    )
 
 
 def source_tags(rasters: Iterable[Raster]) -> dict[str, str]:

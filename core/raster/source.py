@@ -12,7 +12,8 @@ from typing import Union
 
 import numpy as np
 
-from ..feedback import EvaluatorError
+from .. import limits
+from ..feedback import EvaluatorError, Notice
 from . import driver
 from .blocks import window_shape
 from .driver import SEQUENTIAL_FORMATS, BandHeader, Dataset, DriverError, Header, Warp
@@ -20,6 +21,8 @@ from .grid import Grid, Window
 
 # Values this large are fills, however a header rounded them: -3.4e38, -3.402823e38, infinity.
 SMALLEST_FILL = 1e38
+# No model predicts these, so they are NoData even where the file does not say so.
+USUAL_FILLS = (-9999, -32768, -99999, -(2**31))
 # The warper needs a CRS. With the same one on both sides it only resamples, so any will do.
 STAND_IN_CRS = "EPSG:3857"
 # GDAL's cache would otherwise grow with the map, to a twentieth of the machine's memory.
@@ -65,6 +68,11 @@ def read_header(raster: Raster) -> Header:
             header = dataset.header()
         finally:
             dataset.close()
+    grid, name = header.grid, f"“{raster.label}”"
+    limits.CELLS.check(grid.width * grid.height, name)
+    limits.SIDE.check(max(grid.width, grid.height), name)
+    limits.BLOCK_CELLS.check(header.block_shape[0] * header.block_shape[1], name)
+    limits.DRAWS.check(len(header.bands), name)
     return replace(header, grid=replace(header.grid, crs=raster.crs or header.grid.crs))
 
 
@@ -85,6 +93,7 @@ class Reader:
         self.window_shape = window_shape(self.grid, self.header.block_shape, len(self.header.bands))
         self._warp = self._warp_onto(onto) if onto else None
         self._keep_open = keep_open
+        self._fills: set[float] = set()
         self._sequential = self.header.format in SEQUENTIAL_FORMATS
         # Each slot is a dataset, once opened, and the number of values it has cached.
         self._idle: queue.LifoQueue[tuple[Dataset | None, int]] = queue.LifoQueue()
@@ -104,8 +113,14 @@ class Reader:
             ):
                 if band.has_mask and not self._warp:
                     band_values[dataset.read_mask(raster.band, window) == 0] = np.nan
-                _decode(raster, band, band_stored, band_values)
+                self._fills.update(_decode(raster, band, band_stored, band_values))
         return values
+
+    def notices(self) -> list[Notice]:
+        """On what has been read so far."""
+        fills = " and ".join(f"{each:.0f}" for each in sorted(self._fills))
+        text = f"In “{self.rasters[0].label}”, cells of {fills} were taken as NoData."
+        return [Notice("undeclared-fill", text)] if fills else []
 
     def close(self) -> None:
         while not self._idle.empty():
@@ -160,17 +175,35 @@ def _precision(band: BandHeader) -> np.dtype:
     return np.result_type(band.dtype, np.float32)
 
 
-def _decode(raster: Raster, band: BandHeader, stored: np.ndarray, values: np.ndarray) -> None:
-    """Turn `values`, a float copy of `stored` or that very array, into what the user sees."""
+def _decode(
+    raster: Raster, band: BandHeader, stored: np.ndarray, values: np.ndarray
+) -> list[float]:
+    """Turn `values`, a float copy of `stored` or that very array, into what the user sees.
+
+    Returns the fills that it found and nobody had declared.
+    """
+    fills = []
     with np.errstate(over="ignore", invalid="ignore"):
-        missing = ~(np.abs(values) < SMALLEST_FILL)
         if raster.use_file_nodata and band.nodata is not None and not np.isnan(band.nodata):
-            missing |= stored == np.result_type(band.dtype, np.float32).type(band.nodata)
+            _blank(values, stored == np.result_type(band.dtype, np.float32).type(band.nodata))
+        lowest, highest = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
+        if max(-lowest, highest) >= SMALLEST_FILL:
+            _blank(values, np.abs(values) >= SMALLEST_FILL)
+        for fill in (each for each in USUAL_FILLS if lowest <= each):
+            is_fill = values == fill
+            _blank(values, is_fill)
+            if is_fill.any() and not any(a <= fill <= b for a, b in raster.extra_nodata):
+                fills.append(float(fill))
         if (band.scale, band.offset) != (1, 0):
-            values[:] = stored.astype(np.float64) * band.scale + band.offset
+            scaled = stored.astype(np.float64) * band.scale + band.offset
+            np.copyto(values, scaled, casting="same_kind", where=~np.isnan(values))
         # As in QGIS, the user's NoData values are matched after scaling.
         for low, high in np.array(raster.extra_nodata, values.dtype):
-            missing |= (values >= low) & (values <= high)
+            _blank(values, (values >= low) & (values <= high))
+    return fills
+
+
+def _blank(values: np.ndarray, missing: np.ndarray) -> None:
     np.copyto(values, np.nan, where=missing)
 
 

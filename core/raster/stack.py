@@ -42,11 +42,12 @@ class Stack:
     def notices(self, target: str) -> tuple[Notice, ...]:
         """Says which rasters were aligned to the grid that `target` names."""
         names = [each.rasters[0].label for each in self._readers if each.is_resampled]
+        on_reading = [notice for each in self._readers for notice in each.notices()][:1]
         if not names:
-            return ()
+            return tuple(on_reading)
         others = f" and {len(names) - 1:,} more" if len(names) > 1 else ""
         text = f"“{names[0]}”{others} had another grid, aligned to {target} by nearest cell."
-        return (Notice("aligned", text),)
+        return (Notice("aligned", text), *on_reading)
 
     def read(self, window: Window) -> np.ndarray:
         """Values shaped (band, row, column), NaN where there is no data."""

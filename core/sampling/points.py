@@ -78,10 +78,12 @@ def score_points(
     progress: Progress = no_progress,
     transform: Transform | None = None,
 ) -> np.ndarray:
-    """The value of the cell under each point; NaN where there is none."""
+    """The value of the cell under each point; NaN where there is none.
+
+    Points with no CRS are taken as they are, so a longitude is not moved round the globe.
+    """
     with Reader([as_raster(suitability)]) as reader:
-        sampler = PointSampler(
-            place_on_map(points, reader.grid, transform), reader.grid, reader.dtype
-        )
+        placed = place_on_map(points, reader.grid, transform) if points.crs else points
+        sampler = PointSampler(placed, reader.grid, reader.dtype)
         run_pass(reader.read, sampler.windows(reader), [sampler], progress)
     return sampler.scores()

@@ -30,6 +30,14 @@ def in_space(x: np.ndarray, y: np.ndarray, crs: str | None) -> np.ndarray:
     return geocentric(*to_degrees(x, y, crs))
 
 
+def metres_per_degree(latitude: float) -> tuple[float, float]:
+    """Of longitude, and of latitude."""
+    step = 1e-3
+    here, east, north = geocentric(np.array([0, step, 0]), latitude + np.array([0, 0, step]))
+    across, up = np.linalg.norm([east - here, north - here], axis=1) * 1000 / step
+    return max(float(across), 1.0), float(up)
+
+
 def chord(km: float) -> float:
     """The straight line under a distance along the ground."""
     return 2 * MEAN_RADIUS_KM * float(np.sin(min(km / MEAN_RADIUS_KM, np.pi) / 2))

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Union
 
 import numpy as np
 
 from ..feedback import EvaluatorError
-
-WKB_POLYGON, WKB_MULTIPOLYGON = 3, 6
-# A closed line of x and y, and whether it is a hole in the last ring that is not.
-Ring = tuple[np.ndarray, bool]
+from . import wkb
+from .wkb import Ring
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +28,19 @@ class Points:
         if self.x.ndim != 1 or self.x.shape != self.y.shape:
             raise EvaluatorError("x and y must be two lists of the same length.")
 
+    @classmethod
+    def from_wkb(
+        cls, geometries: Sequence[bytes | None], crs: str | None = None
+    ) -> tuple[Points, np.ndarray]:
+        """Also gives the geometry that each came from: a multipoint holds several records."""
+        x, y, owners = wkb.read_points(geometries)
+        return cls(x, y, crs), owners
+
     def __len__(self) -> int:
         return self.x.size
+
+    def take(self, rows: np.ndarray) -> Points:
+        return Points(self.x[rows], self.y[rows], self.crs)
 
     def centres(self) -> tuple[np.ndarray, np.ndarray]:
         return self.x, self.y
@@ -56,7 +64,7 @@ class Polygons:
     @classmethod
     def from_wkb(cls, geometries: Iterable[bytes | None], crs: str | None = None) -> Polygons:
         """From the well-known binary of polygons and multipolygons; None is a missing geometry."""
-        return cls.from_rings((_rings(wkb) if wkb else () for wkb in geometries), crs)
+        return cls.from_rings((wkb.read_rings(each) if each else () for each in geometries), crs)
 
     @classmethod
     def from_rings(cls, shapes: Iterable[Iterable[Ring]], crs: str | None = None) -> Polygons:
@@ -73,6 +81,9 @@ class Polygons:
     def __len__(self) -> int:
         return self.count
 
+    def take(self, rows: np.ndarray) -> Polygons:
+        return Polygons.from_rings(map(self.shapes().__getitem__, rows.tolist()), self.crs)
+
     def shapes(self) -> list[list[Ring]]:
         shapes: list[list[Ring]] = [[] for _ in range(self.count)]
         rings = np.split(np.column_stack([self.x, self.y]), self.ring_starts[1:-1])
@@ -85,7 +96,9 @@ class Polygons:
     def to_wkb(self) -> list[bytes | None]:
         """Multipolygons; None for one with no rings, or with a vertex that has no place."""
         return [
-            _wkb(rings) if rings and all(np.isfinite(each).all() for each, _ in rings) else None
+            wkb.multipolygon(rings)
+            if rings and all(np.isfinite(each).all() for each, _ in rings)
+            else None
             for rings in self.shapes()
         ]
 
@@ -102,38 +115,3 @@ class Polygons:
 
 
 Sites = Union[Points, Polygons]
-
-
-def _wkb(rings: list[Ring]) -> bytes:
-    parts: list[list[bytes]] = []
-    for points, is_hole in rings:
-        parts += [] if is_hole and parts else [[]]
-        parts[-1].append(struct.pack("<I", len(points)) + points.astype("<f8").tobytes())
-    polygons = (struct.pack("<BII", 1, WKB_POLYGON, len(part)) + b"".join(part) for part in parts)
-    return struct.pack("<BII", 1, WKB_MULTIPOLYGON, len(parts)) + b"".join(polygons)
-
-
-def _rings(wkb: bytes) -> Iterator[Ring]:
-    order, kind, _, items = _wkb_header(wkb, 0)
-    parts, offset = (items, 9) if kind == WKB_MULTIPOLYGON else (1, 0)
-    for _ in range(parts):
-        order, kind, dimensions, ring_count = _wkb_header(wkb, offset)
-        if kind != WKB_POLYGON:
-            raise EvaluatorError("Only polygons and multipolygons can be scored as areas.")
-        offset += 9
-        for index in range(ring_count):
-            (size,) = struct.unpack_from(f"{order}I", wkb, offset)
-            ring = np.frombuffer(wkb, f"{order}f8", size * dimensions, offset + 4)
-            offset += 4 + ring.nbytes
-            if size >= 4:
-                yield ring.reshape(size, dimensions)[:, :2], index > 0
-
-
-def _wkb_header(wkb: bytes, offset: int) -> tuple[str, int, int, int]:
-    """Byte order, geometry type, numbers per vertex, and the count of parts or rings."""
-    order = "<" if wkb[offset] else ">"
-    code, items = struct.unpack_from(f"{order}II", wkb, offset + 1)
-    # Z and M are flagged by thousands in ISO WKB, and by the two top bits in GEOS's.
-    thousands, kind = divmod(code & 0x3FFFFFFF, 1000)
-    extra = (thousands + 1) // 2 + (code >> 31) + (code >> 30 & 1)
-    return order, kind, 2 + extra, items

@@ -1,16 +1,19 @@
-"""What a record's label says: present, absent or unknown; and which columns hold what."""
+"""What a record's label says: present, absent or unknown."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
+from ..arrays import NO_VALUE, categorise
 from ..digits import parse_number
+from ..feedback import EvaluatorError
 
 PRESENT, ABSENT, UNKNOWN = 1, 0, -1
+LABELS_TO_NAME = 4
 
 BACKGROUND_WORDS = ("background", "bg", "pseudoabsence", "pseudo-absence", "pseudo_absence")
 WORDS = {
@@ -18,19 +21,6 @@ WORDS = {
     **dict.fromkeys(("false", "no", "n", "absent", "absence", "a"), ABSENT),
     **dict.fromkeys(("f", *BACKGROUND_WORDS), ABSENT),
 }
-PRESENCE_NAME = re.compile(
-    r"presen|occurrencestatus|^(pa|presabs|pres|occ|occurrence|occupied|obs|observed"
-    r"|detected|detection|reported|recorded|found|response|resp)$"
-)
-# In such a field 1 may well mean absent.
-ABSENCE_NAME = re.compile(r"^(?!.*pres).*(absen|background|pseudo)")
-COUNT_NAME = re.compile(r"^(count|abundance|individualcount|individuals)$")
-# (x, y, whether they are longitude and latitude), most telling first.
-COORDINATE_NAMES = (
-    (("decimallongitude",), ("decimallatitude",), True),
-    (("longitude", "long", "lon", "lng"), ("latitude", "lat"), True),
-    (("x",), ("y",), False),
-)
 
 
 def read_labels(labels: Iterable[object]) -> np.ndarray:
@@ -50,41 +40,40 @@ def _read_label(text: str) -> int:
     return WORDS.get(text, UNKNOWN)
 
 
-def could_hold_presence(name: str, values: Iterable[object]) -> bool:
-    """Whether a field's name, or some of its values, make it worth reading in full."""
-    return _has_presence_name(name) or _is_binary(values)
+@dataclass(frozen=True)
+class LabelMap:
+    """The user's own labels. A class with none listed keeps its usual ones."""
+
+    present: tuple[str, ...] = ()
+    absent: tuple[str, ...] = ()
+
+    def read(self, labels: Collection[object]) -> Collection[object]:
+        if not (self.present or self.absent):
+            return labels
+        listed = {PRESENT: set(map(_key, self.present)), ABSENT: set(map(_key, self.absent))}
+        if both := listed[PRESENT] & listed[ABSENT]:
+            raise EvaluatorError(f"The label “{min(both)}” is listed as both present and absent.")
+        names, index = categorise(labels)
+        codes = read_labels(names)
+        for code, keys in listed.items():
+            codes[(codes == code) & bool(keys)] = UNKNOWN
+        for code, keys in listed.items():
+            codes[[_key(name) in keys for name in names]] = code
+        return codes[index]
 
 
-def guess_presence_field(fields: Mapping[str, Sequence[object]]) -> str | None:
-    """The field that tells presences from absences, given each field's distinct values.
-
-    A telling name decides, and if that field holds nothing but presences the records are
-    presence-only. Failing that, it must be the only field of nothing but yes and no.
-    """
-    classes = {name: set(read_labels(values).tolist()) for name, values in fields.items()}
-    for pattern, telling in ((PRESENCE_NAME, {ABSENT, UNKNOWN}), (COUNT_NAME, {ABSENT})):
-        named = [
-            name for name in fields if pattern.search(_bare(name)) and classes[name] - {UNKNOWN}
-        ]
-        if named:
-            return next((name for name in named if classes[name] & telling), None)
-    binary = yes_or_no_fields(fields)
-    return binary[0] if len(binary) == 1 and not names_absence(binary[0]) else None
+def unknown_labels(labels: Collection[object], codes: np.ndarray) -> str:
+    """The first few that were not understood, in quotes; empty if only blanks were not."""
+    if not np.any(codes == UNKNOWN):
+        return ""
+    names, _ = categorise(each for each, code in zip(labels, codes.tolist()) if code == UNKNOWN)
+    quoted = [f"“{name}”" for name in names if name.lower() not in (NO_VALUE, "na", "nan", "-1")]
+    return ", ".join(quoted[:LABELS_TO_NAME]) + (" and more" if quoted[LABELS_TO_NAME:] else "")
 
 
-def yes_or_no_fields(fields: Mapping[str, Sequence[object]]) -> list[str]:
-    """The fields that could be marking absences, whether or not one stands out."""
-    return [
-        name
-        for name, values in fields.items()
-        if _is_binary(values)
-        and {PRESENT, ABSENT} <= set(read_labels(values).tolist())
-        and not _is_flag_name(name)
-    ]
-
-
-def names_absence(name: str) -> bool:
-    return bool(ABSENCE_NAME.search(_bare(name)))
+def _key(label: str) -> str:
+    number = parse_number(label)
+    return label.strip().casefold() if np.isnan(number) else f"{number:.15g}"
 
 
 def says_background(labels: Iterable[object]) -> bool:
@@ -93,36 +82,3 @@ def says_background(labels: Iterable[object]) -> bool:
         return False
     texts = {label for label in labels if isinstance(label, str)}
     return any(text.strip().lower() in BACKGROUND_WORDS for text in texts)
-
-
-def guess_coordinate_fields(names: Sequence[str]) -> tuple[str, str, bool] | None:
-    """A table's x and y columns, and whether they are longitude and latitude."""
-    by_bare_name = {_bare(name): name for name in names}
-    for x_names, y_names, is_lonlat in COORDINATE_NAMES:
-        x = [by_bare_name[name] for name in x_names if name in by_bare_name]
-        y = [by_bare_name[name] for name in y_names if name in by_bare_name]
-        if x and y:
-            return x[0], y[0], is_lonlat
-    return None
-
-
-def _bare(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
-
-
-def _has_presence_name(name: str) -> bool:
-    return bool(PRESENCE_NAME.search(_bare(name)) or COUNT_NAME.search(_bare(name)))
-
-
-def _is_flag_name(name: str) -> bool:
-    """Yes-or-no fields of GBIF, iNaturalist, the WDPA and data splits."""
-    flags = (
-        r"^(has|is(?!absen|pseudo|backg))|id$|repatriated|captive|obscured|marine|padef"
-        r"|train|test|fold|valid"
-    )
-    return bool(re.search(flags, _bare(name)))
-
-
-def _is_binary(values: Iterable[object]) -> bool:
-    texts = {str(value).strip().lower() for value in values if value is not None} - {"", "na"}
-    return bool(texts) and all(text in WORDS or parse_number(text) in (0, 1) for text in texts)

@@ -22,6 +22,8 @@ class Fate(IntEnum):
     NEAR_TRAINING = 5
     NOT_ON_EVERY_MAP = 6
     OTHER_GROUP = 7
+    OTHER_SPECIES = 8
+    THINNED = 9
 
 
 class Outcome(IntEnum):
@@ -40,6 +42,8 @@ REASONS = {
     Fate.NEAR_TRAINING: "near a training record",
     Fate.NOT_ON_EVERY_MAP: "not on every map",
     Fate.OTHER_GROUP: "in another group",
+    Fate.OTHER_SPECIES: "of another species",
+    Fate.THINNED: "thinned",
 }
 
 

@@ -11,7 +11,9 @@ from ..arrays import expand
 from ..raster import driver
 from ..raster.areas import DEGREES, km2_from_equator
 from ..raster.crs import reproject
-from .geometry import Polygons, Ring
+from .distances import MEAN_RADIUS_KM, to_degrees
+from .geometry import Points, Polygons
+from .wkb import Ring
 
 # An edge that is straight in one CRS is curved in another, so long ones get more vertices.
 LONGEST_EDGE_DEGREES, LONGEST_EDGE_METRES = 0.1, 5000.0
@@ -20,6 +22,7 @@ MOST_PIECES = 4000
 LONGEST_DRAWN_EDGE = 300.0
 # Keeps a vertex on a seam from being projected onto the seam's other side.
 SEAM_GAP = 1e-9
+CIRCLE_SIDES = 64
 
 
 def densified(polygons: Polygons, in_degrees: bool) -> Polygons:
@@ -85,6 +88,32 @@ def true_km2(polygons: Polygons, crs: str) -> np.ndarray:
     return np.bincount(
         polygons.ring_owners, np.where(polygons.ring_is_hole, -rings, rings), len(polygons)
     )
+
+
+def circles(centres: Points, km2: np.ndarray) -> Polygons:
+    """For areas known only by a point and a size. One with neither has no rings."""
+    lon, lat = (
+        np.radians(each)[:, np.newaxis] for each in to_degrees(*centres.centres(), centres.crs)
+    )
+    is_known = np.isfinite(lon[:, 0]) & (km2 > 0)
+    bearing = 2 * np.pi * (np.arange(CIRCLE_SIDES + 1) % CIRCLE_SIDES) / CIRCLE_SIDES
+
+    def with_reach(km: np.ndarray) -> Polygons:
+        angle = km[:, np.newaxis] / MEAN_RADIUS_KM
+        sine = np.sin(lat) * np.cos(angle) + np.cos(lat) * np.sin(angle) * np.cos(bearing)
+        east = np.sin(bearing) * np.sin(angle) * np.cos(lat)
+        turn = np.arctan2(east, np.cos(angle) - np.sin(lat) * sine)
+        degrees = np.degrees([lon + turn, np.arcsin(np.clip(sine, -1, 1))])
+        moved = reproject(DEGREES, centres.crs or DEGREES, *degrees.reshape(2, -1))
+        rings = np.column_stack(moved).reshape(-1, bearing.size, 2)
+        shapes = ([(ring, False)] if known else [] for ring, known in zip(rings, is_known))
+        return Polygons.from_rings(shapes, centres.crs)
+
+    # The first try has straight sides and a round Earth; the second makes up for both.
+    wanted = np.where(is_known, km2, 1.0)
+    reach = np.sqrt(wanted / np.pi)
+    drawn = np.where(is_known, true_km2(with_reach(reach), centres.crs or DEGREES), 1.0)
+    return with_reach(reach * np.sqrt(wanted / drawn))
 
 
 def _edges(polygons: Polygons, values: np.ndarray) -> np.ndarray:

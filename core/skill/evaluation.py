@@ -13,14 +13,17 @@ from ..raster.grid import Grid
 from ..raster.source import Raster
 from ..sampling.landscape import Landscape
 from ..scale import Scale
+from ..sites.geometry import Points
 from ..sites.labels import ABSENT, PRESENT, UNKNOWN
-from ..sites.records import Records
+from ..sites.records import Fate, Records
 from .boyce import boyce_index
 from .confusion import Confusion
 from .counts import Counts
 from .rules import BALANCED, NEED_ABSENCES, NEED_SCALE, RULE_TEXTS, Criterion, Cut, Rule, apply_rule
 
 TIES_TO_NAME = 3
+# On fewer sites, a continuous map can show only two values too.
+SITES_FOR_BINARY = 10
 CRS_ASSUMED = Notice(
     "map-crs-assumed", "The map has no CRS, so it was taken to be in that of the validation data."
 )
@@ -55,7 +58,7 @@ class Evaluation:
 
     @property
     def notices(self) -> tuple[Notice, ...]:
-        return (*self.input_notices, *_tie_notices(self.counts), *self._size_notices())
+        return (*self.input_notices, *_score_notices(self.counts), *self._size_notices())
 
     @property
     def has_assumed_crs(self) -> bool:
@@ -101,6 +104,13 @@ class Evaluation:
 
     def at(self, threshold: float) -> Confusion:
         return self.counts.at(threshold, self.has_absences)
+
+    def surveyed(self) -> Points:
+        """Where someone has looked for this species, which background points are not."""
+        records = self.records
+        is_real = (records.label == PRESENT) | ((records.label == ABSENT) & self.has_absences)
+        is_real &= records.fate != Fate.OTHER_SPECIES
+        return Points(records.x[is_real], records.y[is_real], self.grid.crs)
 
     def why_not(self, rule: Rule) -> str | None:
         """What a rule needs that these data lack, if anything."""
@@ -152,7 +162,14 @@ def _check_classes(records: Records, uses_map_background: bool) -> None:
     raise EvaluatorError(f"TSS needs two classes, but there are no {missing} to use: {advice}.")
 
 
-def _tie_notices(counts: Counts) -> list[Notice]:
+def _score_notices(counts: Counts) -> list[Notice]:
+    scores = counts.thresholds
+    if scores.size == 1:
+        text = "Every site has the same value, so no threshold can part them: is the map constant?"
+        return [Notice("constant-map", text)]
+    if scores.size == 2 and counts.n_presences + counts.n_absences >= SITES_FOR_BINARY:
+        text = "The sites have only two values: if the map is binary, evaluate its source instead."
+        return [Notice("binary-map", text)]
     ties = counts.tied_with_best()
     named = ", ".join(threshold_text(tie, ties.dtype) for tie in ties[:TIES_TO_NAME])
     more = f" and {ties.size - TIES_TO_NAME:,} more" if ties.size > TIES_TO_NAME else ""

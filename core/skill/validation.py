@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .. import limits
 from ..feedback import EvaluatorError, Notice, Progress, no_progress, stage
 from ..raster.areas import cell_areas
 from ..raster.blocks import Job, run_pass, tile
@@ -17,13 +18,16 @@ from ..sampling.landscape import LandscapeSampler
 from ..sampling.points import PointSampler
 from ..sampling.zonal import BY_MEAN, PolygonSampler, Scoring
 from ..sites.geometry import Points, Polygons, Sites
-from ..sites.labels import ABSENT, PRESENT, UNKNOWN, read_labels, says_background
-from ..sites.placement import place_on_map, why_off_map
+from ..sites.labels import ABSENT, PRESENT, UNKNOWN, read_labels, says_background, unknown_labels
+from ..sites.placement import place_on_map, why_off_map, with_likely_crs
 from ..sites.records import Fate, Records
 from ..sites.rings import true_km2
+from ..sites.thinning import Thinning
 from ..sites.training import Training
 from .counts import counts_by_label
 from .evaluation import CRS_ASSUMED, Evaluation
+
+LIST_THEM = "If they mean either, say so in the options."
 
 
 def evaluate(
@@ -35,6 +39,8 @@ def evaluate(
     as_background: bool = False,
     scoring: Scoring = BY_MEAN,
     training: Training | None = None,
+    thinning: Thinning | None = None,
+    of_other_species: np.ndarray | None = None,
     attributes: Mapping[str, Sequence[object]] | None = None,
     with_landscape: bool = False,
     transform: Transform | None = None,
@@ -47,7 +53,7 @@ def evaluate(
     With neither labels nor absences, the background is the whole map.
 
     `scoring` is for polygons. `attributes` are further values of each site, and then of each
-    absence, to group them by.
+    absence, to group them by. `of_other_species` marks, in that order, the records to leave out.
     `with_landscape` also keeps the map's area by value, for which all of it must be read.
     """
     raster = as_raster(suitability)
@@ -60,6 +66,8 @@ def evaluate(
         if grid.crs is None and sites.crs:
             grid, raster = replace(grid, crs=sites.crs), replace(raster, crs=sites.crs)
             notices.append(CRS_ASSUMED)
+        groups, on_crs = map(list, zip(*(with_likely_crs(group, grid) for group in groups)))
+        notices += on_crs[0]
         placed = [place_on_map(group, grid, transform) for group in groups]
         samplers = [
             PointSampler(group, grid, reader.dtype)
@@ -74,24 +82,34 @@ def evaluate(
         run_pass(reader.read, windows, jobs, stage(progress, 0, 0.9))
 
     records = _records(placed, samplers, label, attributes or {})
-    notices += _check_placement(records, sites, grid)
+    if of_other_species is not None:
+        records.fate[of_other_species] = Fate.OTHER_SPECIES
+    notices += [*_check_placement(records, groups[0], grid), *reader.notices()]
+    if unknown := unknown_labels(() if labels is None else labels, label):
+        notices.append(
+            Notice("unknown-labels", f"Not read as present or absent: {unknown}. {LIST_THEM}")
+        )
+    has_absences = not (
+        uses_map_background or as_background or says_background(() if labels is None else labels)
+    )
+    if thinning:
+        records = thinning.apply(records, grid, has_absences, stage(progress, 0.9, 0.95))
     if training:
-        training = replace(training, sites=place_on_map(training.sites, grid, transform))
-        records, notice = training.check(records, grid.crs, stage(progress, 0.9, 1))
+        fitted_to = place_on_map(with_likely_crs(training.sites, grid)[0], grid, transform)
+        records, notice = replace(training, sites=fitted_to).check(
+            records, grid.crs, stage(progress, 0.95, 1)
+        )
         notices.append(notice)
     for sampler, used in zip(samplers, np.split(records.fate == Fate.USED, [len(sites)])):
         notices += sampler.notices(used)
     size_tss = None
     if isinstance(sites, Polygons) and absences is None and labels is not None:
-        size_tss = _size_tss(sites, grid, records)
+        size_tss = _size_tss(replace(sites, crs=groups[0].crs), grid, records)
     landscape = landscape_sampler.landscape() if landscape_sampler else None
     background = (
         landscape.values[landscape.background()] if landscape and uses_map_background else None
     )
     progress(1.0)
-    has_absences = not (
-        uses_map_background or as_background or says_background(() if labels is None else labels)
-    )
     return Evaluation(
         raster, grid, records, has_absences, background, landscape, tuple(notices), size_tss
     )
@@ -100,13 +118,15 @@ def evaluate(
 def _labels(sites: Sites, labels: Collection[object] | None, absences: Sites | None) -> np.ndarray:
     if not len(sites):
         raise EvaluatorError("The validation data hold no records.")
+    limits.SITES.check(len(sites), "the validation data")
     label = np.full(len(sites), PRESENT, np.int8) if labels is None else read_labels(labels)
     if label.size != len(sites):
         raise EvaluatorError(f"There are {len(sites):,} sites but {label.size:,} labels.")
     if np.all(label == UNKNOWN):
+        found = unknown_labels(() if labels is None else labels, label) or "only blanks"
         raise EvaluatorError(
-            "No label reads as present or absent: the presence field must hold 1/0, true/false, "
-            "yes/no, present/absent or counts."
+            f"No label reads as present or absent: the presence field holds {found}, not 1/0, "
+            "yes/no or counts, so say in the options which labels mean which."
         )
     return np.append(label, np.full(0 if absences is None else len(absences), ABSENT, np.int8))
 
@@ -117,7 +137,10 @@ def _records(
     label: np.ndarray,
     attributes: Mapping[str, Sequence[object]],
 ) -> Records:
-    columns = {name: np.array(values, object) for name, values in attributes.items()}
+    columns = {
+        name: values if isinstance(values, np.ndarray) else np.array(values, object)
+        for name, values in attributes.items()
+    }
     if any(column.shape != label.shape for column in columns.values()):
         raise EvaluatorError("Each attribute must have one value for each site.")
     x, y = np.concatenate([group.centres() for group in groups], axis=1)
@@ -137,7 +160,7 @@ def _size_tss(polygons: Polygons, grid: Grid, records: Records) -> float | None:
 
 def _check_placement(records: Records, sites: Sites, grid: Grid) -> list[Notice]:
     """Refuse if no site has a score; if most are off the map, say what may be wrong."""
-    scored = int(np.count_nonzero(~np.isnan(records.score)))
+    scored = int(np.count_nonzero(~np.isnan(records.score) & (records.fate != Fate.OTHER_SPECIES)))
     outside = int(np.count_nonzero(records.fate == Fate.OUTSIDE))
     if not scored and not outside:
         raise EvaluatorError(f"No site has a value on the map: {records.exclusions_text()}.")

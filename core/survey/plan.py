@@ -18,7 +18,7 @@ from ..raster.grid import Window
 from ..raster.source import RasterLike, as_raster
 from ..sampling.landscape import Landscape, LandscapeSampler
 from ..sites.geometry import Polygons, Sites
-from ..sites.placement import place_on_map
+from ..sites.placement import place_on_map, with_likely_crs
 from ..sureness.resampling import DEFAULT_SEED
 from ..uncertainty.reader import IntervalReader
 from ..uncertainty.sources import NO_SOURCE, UncertaintySource
@@ -135,7 +135,7 @@ def plan_survey(
         candidates = _Candidates(LandscapeSampler(grid, areas), reachable)
         reader.run([candidates], stage(progress, 0, 0.7))
     landscape = candidates.sampler.landscape()
-    known = None if records is None else place_on_map(records, grid, transform)
+    known = place_on_map(with_likely_crs(records, grid)[0], grid, transform) if records else None
     spacer = Spacer(grid, design.spacing_m / 1000, known, design.from_records_m / 1000, reachable)
     strata = _strata(landscape, threshold, design)
     report = stage(progress, 0.7, 1)

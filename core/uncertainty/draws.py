@@ -20,6 +20,9 @@ class Summary(Enum):
     MODE = "mode"
 
 
+AVERAGES = (Summary.MEAN, Summary.MEDIAN, Summary.MODE)
+
+
 def summarise(draws: np.ndarray, level: float, wanted: Sequence[Summary]) -> np.ndarray:
     """One map per summary, of the draws along axis 0; NaN where any draw is."""
     count = len(draws)

@@ -7,10 +7,11 @@ from enum import Enum
 
 import numpy as np
 
+from .. import limits
 from ..digits import counted
 from ..feedback import EvaluatorError, Notice
 from ..raster.source import Raster
-from .draws import Summary
+from .draws import AVERAGES, Summary
 
 DEFAULT_LEVEL = 95.0
 # In percentage points: an interval that falls this far short of its level earns a notice.
@@ -49,6 +50,7 @@ class UncertaintySource:
 
     def __post_init__(self) -> None:
         given = len(self.rasters)
+        limits.DRAWS.check(given, "the uncertainty source")
         if not 0 < self.level < 100:
             raise EvaluatorError("The interval level must be between 0 and 100 percent.")
         if self.kind is Kind.DRAWS and given < 2:
@@ -81,7 +83,7 @@ class UncertaintySource:
         """What a map of it shows, for a legend or a layer's name."""
         if self.kind is Kind.THRESHOLD:
             return "Threshold uncertainty"
-        if summary in (Summary.MEAN, Summary.MEDIAN, Summary.MODE):
+        if summary in AVERAGES:
             return f"{summary.value.capitalize()} of the draws"
         if self.kind in (Kind.BOUNDS, Kind.LENGTH):
             return summary.value.capitalize()

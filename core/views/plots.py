@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Literal, Union
 
 import numpy as np
 
-from ..colours import SERIES
+from ..colours import INK, SERIES
+from .tables import Table, measure, words
 
-Dash = Literal["solid", "dashed", "dotted"]
+Dash = Literal["solid", "dashed", "dotted", "dashdot"]
 
 # More columns than a screen or a printed figure has.
 COLUMNS = 1500
@@ -110,5 +112,29 @@ def simplified(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def series_style(number: int) -> tuple[str, Dash]:
     """Neighbours differ in dash as well as colour, so that they part in grey too."""
-    dashes: tuple[Dash, ...] = ("solid", "dashed", "dotted")
-    return SERIES[number % len(SERIES)], dashes[(number + number // len(SERIES)) % len(dashes)]
+    dashes: tuple[Dash, ...] = ("solid", "dashed", "dotted", "dashdot")
+    return SERIES[number % len(SERIES)], dashes[number % len(dashes)]
+
+
+def plot_table(plot: Plot) -> Table:
+    """The numbers as drawn. A level has no x, and a stretch no y."""
+
+    def points(mark: Mark) -> Iterable[tuple[float | None, float | None]]:
+        if isinstance(mark, Level):
+            return [(None, mark.y)]
+        if isinstance(mark, Stretch):
+            return [(mark.low, None), (mark.high, None)]
+        return zip(np.atleast_1d(mark.x).tolist(), np.atleast_1d(mark.y).tolist())
+
+    rows = (
+        (words(mark.name), measure(x), measure(y)) for mark in plot.marks for x, y in points(mark)
+    )
+    return Table("figure", ("Series", plot.x_label, plot.y_label), rows)
+
+
+def with_threshold(plot: Plot, threshold: float, text: str) -> Plot:
+    """For print, where no line can be dragged."""
+    line = Curve(
+        f"Threshold {text}", np.array([threshold] * 2), np.array(plot.y_range), INK, "solid"
+    )
+    return replace(plot, marks=(*plot.marks, line)) if plot.x_is_threshold else plot

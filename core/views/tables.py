@@ -6,13 +6,14 @@ import csv
 import io
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, TextIO, Union
+from typing import Any, NamedTuple, TextIO, Union
 
+from ..arrays import text_order
 from ..digits import UNDEFINED, km2_text, outer_range_text, p_text, rounded_text, statistic_text
-from ..raster.output import whole_file
+from ..files import whole_file
 
 Value = Union[str, float, int, None]
 # A spreadsheet runs text that starts with one of these as a formula.
@@ -72,9 +73,25 @@ class Table:
             writer.writerow(_field(value, decimal_mark) for cell in row for value in cell.values)
 
 
+def sorted_rows(rows: Sequence[tuple[Cell, ...]], column: int, descending: bool) -> list[int]:
+    """The rows' places, in the order of one column. Blanks come last either way."""
+    keys: dict[int, Any] = {
+        at: text_order(row[column].text) if row[column].is_text else row[column].values[0]
+        for at, row in enumerate(rows)
+        if row[column].text and row[column].values[0] is not None
+    }
+    known = sorted(keys, key=keys.__getitem__, reverse=descending)
+    return known + [at for at in range(len(rows)) if at not in keys]
+
+
+def as_text(text: str) -> str:
+    """Text that a spreadsheet will not run."""
+    return f"'{text}" if text.startswith(FORMULA_STARTS) else text
+
+
 def _field(value: Value, decimal_mark: str) -> str:
     if isinstance(value, str):
-        return f"'{value}" if value.startswith(FORMULA_STARTS) else value
+        return as_text(value)
     return "" if value is None else str(value).replace(".", decimal_mark)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
@@ -11,16 +12,15 @@ from qgis.core import (
     QgsFeatureRequest,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
-    QgsProcessingFeatureSource,
     QgsProcessingFeatureSourceDefinition,
-    QgsProcessingOutputLayerDefinition,
     QgsProperty,
     QgsRasterLayer,
 )
 
 from ...core import EvaluatorError, Raster
 from ...core.raster.crs import Transform
-from ..crs import transform_in
+from ..crs import crs_text, transform_in
+from ..features import Source
 from ..outputs import file_of
 from ..rasters import bands_of, raster_of
 
@@ -35,6 +35,7 @@ class Arguments:
         context: QgsProcessingContext,
     ) -> None:
         self._algorithm, self._values, self._context = algorithm, parameters, context
+        self.transform_context = context.transformContext()
         self.vector_files: list[str] = []
         """Those read so far, which no output may replace."""
 
@@ -50,15 +51,6 @@ class Arguments:
     def integer(self, name: str) -> int:
         return self._algorithm.parameterAsInt(self._values, name, self._context)
 
-    def sink_file(self, name: str) -> str:
-        """Where a sink will be written, without opening it."""
-        given = self._values.get(name)
-        return str(
-            given.sink.staticValue()
-            if isinstance(given, QgsProcessingOutputLayerDefinition)
-            else given
-        )
-
     def flag(self, name: str) -> bool:
         return self._algorithm.parameterAsBoolean(self._values, name, self._context)
 
@@ -69,7 +61,7 @@ class Arguments:
         return options[self._algorithm.parameterAsEnum(self._values, name, self._context)]
 
     def transform(self) -> Transform:
-        return transform_in(self._context.transformContext())
+        return transform_in(self.transform_context)
 
     def suitability(self) -> Raster:
         layer = self._algorithm.parameterAsRasterLayer(self._values, "SUITABILITY", self._context)
@@ -91,21 +83,30 @@ class Arguments:
             bands += [band for layer in layers for band in bands_of(layer)]
         return bands
 
-    def features(self, name: str) -> QgsProcessingFeatureSource:
-        source = self._algorithm.parameterAsSource(self._values, name, self._context)
-        if source is None:
+    def source(self, name: str) -> Source:
+        given = self._values.get(name)
+        is_limited = isinstance(given, QgsProcessingFeatureSourceDefinition)
+        address = {name: given.source if given and is_limited else given}
+        layer = self._algorithm.parameterAsVectorLayer(address, name, self._context)
+        if layer is None:
             raise _unreadable(self.text(name))
-        given = self._values[name]
-        given = (
-            given.source.staticValue()
-            if isinstance(given, QgsProcessingFeatureSourceDefinition)
-            else given
-        )
-        layer = self._algorithm.parameterAsVectorLayer({name: given}, name, self._context)
-        self.vector_files += [] if layer is None else [file_of(layer)]
-        # Invalid polygons are repaired as they are read, not skipped or refused.
-        source.setInvalidGeometryCheck(QgsFeatureRequest.InvalidGeometryCheck.GeometryNoCheck)
-        return source
+        self.vector_files.append(file_of(layer))
+        if not is_limited:
+            return Source(layer)
+        # Processing applies the selection, any filter and any limit. Invalid polygons stay in.
+        limited = self._algorithm.parameterAsSource(self._values, name, self._context)
+        limited.setInvalidGeometryCheck(QgsFeatureRequest.InvalidGeometryCheck.GeometryNoCheck)
+        features = limited.getFeatures(QgsFeatureRequest().setNoAttributes())
+        return Source(layer, frozenset(feature.id() for feature in features))
+
+    def optional_source(self, name: str) -> Source | None:
+        return self.source(name) if self.is_given(name) else None
+
+    def crs(self, name: str) -> str | None:
+        return crs_text(self._algorithm.parameterAsCrs(self._values, name, self._context))
+
+    def labels(self, name: str) -> tuple[str, ...]:
+        return tuple(filter(None, map(str.strip, re.split("[,;]", self.text(name)))))
 
     def unreadable_file(self) -> str | None:
         """A sentence on the first input file that QGIS cannot open, if there is one."""

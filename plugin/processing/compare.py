@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+from functools import partial
+
 from qgis.core import QgsProcessingParameterDefinition
 
 from ...core import map_agreement
@@ -31,10 +33,9 @@ class Compare(Algorithm):
         "The common threshold is the one at which the worst loss from any model's own maximum TSS "
         "is smallest. It exists only for maps on one scale.",
         "A <b>grouping field</b>, such as the country, gives one result for each of its values; "
-        "one "
-        "map is then enough.",
+        "one map is then enough.",
     )
-    NUMBERS = {  # noqa: RUF012
+    NUMBERS = {
         "BEST_MAX_TSS": "Maximum TSS of the best model",
         "DIFFERENCE": "Its lead over the second",
         "DIFFERENCE_LOW": "That lead, low end of the 95% interval",
@@ -44,7 +45,7 @@ class Compare(Algorithm):
         "N_USED": "Records used",
         "N_EXCLUDED": "Records excluded",
     }
-    TEXTS = {"BEST_MODEL": "Best model", "SUMMARY": "Summary"}  # noqa: RUF012
+    TEXTS = {"BEST_MODEL": "Best model", "SUMMARY": "Summary"}
 
     def declare(self) -> list[QgsProcessingParameterDefinition]:
         return [
@@ -63,7 +64,7 @@ class Compare(Algorithm):
         validation, plan = validation_of(arguments, group_field), plan_of(arguments)
 
         def work(run: Run) -> Results:
-            outputs = run.outputs(["AGREEMENT"], list(TABLES), rasters)
+            outputs = run.outputs(rasters, ["AGREEMENT"], list(TABLES))
             comparison = validation.compare(rasters, group_field, plan, stage(run.progress, 0, 0.8))
             summary, best = comparison_summary(comparison), comparison.models[0]
             run.say(summary)
@@ -77,8 +78,9 @@ class Compare(Algorithm):
                     result.title,
                     lambda layer: style_agreement(layer, result.models),
                 )
-            for name in TABLES.keys() & outputs.keys():
-                TABLES[name](comparison).write_csv(outputs[name])
+            run.write_tables(
+                outputs, {name: partial(make, comparison) for name, make in TABLES.items()}
+            )
             lead = comparison.differences[0] if comparison.differences else None
             return {
                 **outputs,

@@ -1,26 +1,15 @@
 from __future__ import annotations
 
-from qgis.core import (
-    QgsProcessing,
-    QgsProcessingParameterBoolean,
-    QgsProcessingParameterDefinition,
-    QgsProcessingParameterEnum,
-    QgsProcessingParameterFeatureSink,
-    QgsProcessingParameterString,
-)
+from qgis.core import QgsProcessingParameterDefinition
 
-from ...core import Kind
-from ...core.skill.counts import DEFAULT_TOLERANCE
-from ...core.skill.rules import BALANCED, RULE_TEXTS, Rule
-from ...core.uncertainty.sources import KIND_NAMES
+from ...core.views.numbers import EVALUATION_NUMBERS
 from . import parameters
 from .arguments import Arguments
 from .base import Algorithm, Work
 from .evaluate_job import EvaluateJob
-from .numbers import EVALUATION_NUMBERS
-from .parameters import advanced, number
+from .parameters import advanced
 from .rasters import AREA_NUMBERS
-from .validation import plan_parameters, validation_parameters
+from .study import study_parameters
 
 
 class Evaluate(Algorithm):
@@ -46,46 +35,17 @@ class Evaluate(Algorithm):
         "that each cell passes.",
     )
     NUMBERS = EVALUATION_NUMBERS | AREA_NUMBERS
-    TEXTS = {"READING": "The result in plain words"}  # noqa: RUF012
+    TEXTS = {"READING": "The result in plain words"}
 
     def declare(self) -> list[QgsProcessingParameterDefinition]:
-        rules, kinds = [RULE_TEXTS[rule].name for rule in Rule], [KIND_NAMES[kind] for kind in Kind]
-        settings = [
-            number("REQUIRED", "Required sensitivity or specificity", BALANCED.required, 0, 1),
-            number("PERCENTILE", "Percentile of presences to omit", BALANCED.percentile, 0, 99),
-            number(
-                "COST_RATIO",
-                "Cost of an omission, in commissions",
-                BALANCED.cost_ratio,
-                0.001,
-                1000,
-            ),
-            number("TOLERANCE", "Near-optimal tolerance (TSS)", DEFAULT_TOLERANCE, 0, 1),
-            QgsProcessingParameterBoolean(
-                "PROFILE_GRID", "Profile table in steps of 0.01 of the scale", False
-            ),
-            QgsProcessingParameterEnum(
-                "UNCERTAINTY_KIND", "Uncertainty source", kinds, defaultValue=0
-            ),
-            parameters.rasters(
-                "UNCERTAINTY_RASTERS", "Uncertainty rasters (lower before upper)", True
-            ),
-            QgsProcessingParameterString(
-                "UNCERTAINTY_BANDS", "Which of their bands, such as 2,3 (empty: all)", optional=True
-            ),
-            parameters.level(),
-        ]
-        points = QgsProcessing.SourceType.TypeVectorPoint
         return [
-            *parameters.suitability(),
-            *validation_parameters(),
-            QgsProcessingParameterEnum("RULE", "Threshold rule", rules, defaultValue=0),
-            parameters.threshold("FIXED_THRESHOLD", "Fixed threshold", optional=True),
-            *plan_parameters(fewest=0),
-            *map(advanced, settings),
+            *study_parameters(),
+            advanced(
+                parameters.flag("PROFILE_GRID", "Profile table in steps of 0.01 of the scale")
+            ),
             parameters.optional_raster_output("BINARY", "Binary map"),
             parameters.optional_raster_output("UNCERTAINTY", "Uncertainty map"),
-            QgsProcessingParameterFeatureSink("SITES", "Sampled sites", points, None, True, False),
+            parameters.vector_output("SITES", "Sampled sites", optional=True),
             parameters.table_output("THRESHOLDS", "Table of threshold rules"),
             parameters.table_output("PROFILE", "Table of the TSS profile"),
         ]

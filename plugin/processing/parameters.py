@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TypeVar
 
 from qgis.core import (
     QgsProcessing,
     QgsProcessingParameterBand,
+    QgsProcessingParameterBoolean,
     QgsProcessingParameterDefinition,
+    QgsProcessingParameterEnum,
+    QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
     QgsProcessingParameterFileDestination,
@@ -15,8 +19,10 @@ from qgis.core import (
     QgsProcessingParameterNumber,
     QgsProcessingParameterRasterDestination,
     QgsProcessingParameterRasterLayer,
+    QgsProcessingParameterString,
 )
 
+from ...core.sureness.resampling import DEFAULT_SEED, LARGEST_SEED
 from ...core.uncertainty.sources import DEFAULT_LEVEL
 
 Parameter = TypeVar("Parameter", bound=QgsProcessingParameterDefinition)
@@ -49,8 +55,8 @@ def sites(name: str, description: str, optional: bool = False) -> QgsProcessingP
     return QgsProcessingParameterFeatureSource(name, description, kinds, optional=optional)
 
 
-def field(name: str, description: str) -> QgsProcessingParameterField:
-    return QgsProcessingParameterField(name, description, None, "VALIDATION", optional=True)
+def field(name: str, description: str, layer: str = "VALIDATION") -> QgsProcessingParameterField:
+    return QgsProcessingParameterField(name, description, None, layer, optional=True)
 
 
 def table_output(
@@ -75,6 +81,30 @@ def number(
     kinds = QgsProcessingParameterNumber.Type
     kind = kinds.Integer if isinstance(default, int) else kinds.Double
     return QgsProcessingParameterNumber(name, description, kind, default, False, low, high)
+
+
+def flag(name: str, description: str, default: bool = False) -> QgsProcessingParameterBoolean:
+    return QgsProcessingParameterBoolean(name, description, default)
+
+
+def text(name: str, description: str) -> QgsProcessingParameterString:
+    return QgsProcessingParameterString(name, description, optional=True)
+
+
+def choice(name: str, description: str, options: Iterable[str]) -> QgsProcessingParameterEnum:
+    """The first is the default."""
+    return QgsProcessingParameterEnum(name, description, list(options), defaultValue=0)
+
+
+def vector_output(
+    name: str, description: str, optional: bool = False
+) -> QgsProcessingParameterFeatureSink:
+    kind = QgsProcessing.SourceType.TypeVectorAnyGeometry
+    return QgsProcessingParameterFeatureSink(name, description, kind, None, optional, not optional)
+
+
+def seed() -> QgsProcessingParameterNumber:
+    return advanced(number("SEED", "Random seed", DEFAULT_SEED, 0, LARGEST_SEED))
 
 
 def level() -> QgsProcessingParameterNumber:

@@ -7,8 +7,21 @@ from ...core import VERSION
 from .. import ICON, NAME
 from .binarise import Binarise
 from .compare import Compare
+from .confidence import MapConfidence
 from .evaluate import Evaluate
+from .protected_areas import ProtectedAreas
+from .survey_sites import SurveySites
 from .uncertainty import Uncertainty
+
+ALGORITHMS = (
+    Evaluate,
+    Binarise,
+    Uncertainty,
+    MapConfidence,
+    Compare,
+    ProtectedAreas,
+    SurveySites,
+)
 
 
 class Provider(QgsProcessingProvider):
@@ -27,9 +40,12 @@ class Provider(QgsProcessingProvider):
     def supportedOutputRasterLayerExtensions(self) -> list[str]:
         return ["tif", "tiff"]
 
+    def supportedOutputVectorLayerExtensions(self) -> list[str]:
+        return list(dict.fromkeys([*super().supportedOutputVectorLayerExtensions(), "gpx"]))
+
     def defaultRasterFileExtension(self) -> str:
         return "tif"
 
     def loadAlgorithms(self) -> None:
-        for algorithm in (Evaluate, Binarise, Uncertainty, Compare):
+        for algorithm in ALGORITHMS:
             self.addAlgorithm(algorithm())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...core import Raster, SuitableArea, UncertaintyMap
 from ..outputs import binary_name
-from ..styles import style_binary, style_uncertainty
+from ..styles import style_binary, style_summary
 from .base import Results, Run
 
 AREA_NUMBERS = {"SUITABLE_KM2": "Suitable area (km²)", "SUITABLE_CELLS": "Suitable cells"}
@@ -18,6 +18,4 @@ def present_binary(run: Run, path: str, raster: Raster, area: SuitableArea) -> R
 
 def present_uncertainty(run: Run, path: str, name: str, result: UncertaintyMap) -> None:
     run.warn(result.notices)
-    run.present(
-        path, name, lambda layer: style_uncertainty(layer, result.kind, result.scale.maximum)
-    )
+    run.present(path, name, lambda layer: style_summary(layer, result))

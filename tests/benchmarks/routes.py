@@ -122,10 +122,10 @@ class InDock(Route):
         self.before_evaluate()
         self.evaluate()
         self.dock.analysis.choose(fixed_threshold=self.threshold)
-        self.dock.exports.saved.connect(lambda path: path.replace(self.output))
+        self.dock.workspace.exports.saved.connect(lambda path: path.replace(self.output))
 
     def binarise(self):
-        driving.click(self.dock.bar.add_binary)
+        driving.click(self.dock.buttons.add_binary)
         driving.settle(self.dock)
 
     def before_score_reserves(self):
@@ -146,7 +146,7 @@ class InDock(Route):
             uncertainty_kind=core.Kind.DRAWS, draws=(analysis.choices.suitability.layer_id,)
         )
         driving.settle(self.dock)
-        self.dock.uncertainty.shown.save(self.output, None)
+        self.dock.workspace.uncertainty.shown.save(self.output, None)
 
 
 class Python(Route):

@@ -218,7 +218,7 @@ def test_cancelling_leaves_no_file(tutorial, tmp_path):
         ({"UNCERTAINTY": "binary.tif"}, "same file name"),
         ({"RESAMPLES": 0}, "needs resamples"),
         ({"PROFILE": "tutorial/sites.csv"}, "is an input"),
-        ({"SITES": "tutorial/sites.csv"}, "would replace an input"),
+        ({"SITES": "tutorial/sites.csv"}, "is an input"),
         ({"PRESENCE_FIELD": "", "RULE": 4}, "needs true absences"),
         ({"BLOCK_KM": 9000}, "use smaller blocks"),
     ],

@@ -14,9 +14,10 @@ from qgis.core import (
 from sdm_evaluator.core import EvaluatorError, Fate, Points, evaluate
 from sdm_evaluator.core.feedback import no_progress
 from sdm_evaluator.plugin.crs import transform_in
+from sdm_evaluator.plugin.features import Source
 from sdm_evaluator.plugin.fields import presence_field_of
 from sdm_evaluator.plugin.rasters import REMOTE_SOURCE, raster_of
-from sdm_evaluator.plugin.validation import Validation
+from sdm_evaluator.plugin.validation import RecordOptions, Validation
 from sdm_evaluator.plugin.vectors import SiteReader
 from support.files import answer_key, reference, write_raster
 from support.layers import load, memory_layer
@@ -29,7 +30,9 @@ def evaluated(tmp_path, project):
     def run(sites, field="present", raster=None):
         raster = raster or load(write_raster(tmp_path / "map.tif", [[0.1, 0.4, 0.8]]))
         transform = transform_in(project.transformContext())
-        return Validation(sites, field, transform).evaluate(raster_of(raster), no_progress, False)
+        return Validation(Source(sites), RecordOptions(field or ""), transform).evaluate(
+            raster_of(raster), no_progress, False
+        )
 
     return run
 
@@ -134,7 +137,7 @@ def test_a_field_named_for_absence_is_not_guessed_and_raises_doubt(evaluated):
 
 def test_lines_are_refused():
     with pytest.raises(EvaluatorError, match="only points or only polygons"):
-        SiteReader(memory_layer("LineString", []))
+        SiteReader(Source(memory_layer("LineString", [])))
 
 
 def test_a_layer_whose_file_is_gone_is_refused(tmp_path):

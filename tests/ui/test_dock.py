@@ -36,7 +36,7 @@ def layer_named(project, ending):
 def added_uncertainty(dock, project):
     before = set(project.mapLayers())
     settle(dock)
-    click(dock.bar.add_uncertainty)
+    click(dock.buttons.add_uncertainty)
     settle(dock)
     (new,) = set(project.mapLayers()) - before
     return project.mapLayer(new)
@@ -73,7 +73,7 @@ def test_the_example_loads_once_and_its_reserves_validate_too(dock, project):
     settle(dock)
     assert (shown_figures(dock)["AUC"], dock.map.title.text()) == ("0.918", "95% interval length")
     dock.load_example()
-    assert len(project.mapLayers()) == 9
+    assert len(project.mapLayers()) == 11
     assert all("simulated" in layer.name() for layer in project.mapLayers().values())
     pick(dock.inputs.validation, "Reserves (simulated)")
     assert dock.inputs.field.currentText() == "reported"
@@ -95,7 +95,7 @@ def test_one_models_uncertainty_is_not_shown_for_another(dock):
 
 
 def test_a_map_being_written_is_finished_though_evaluate_is_clicked(dock, tutorial, project):
-    click(dock.bar.add_binary)
+    click(dock.buttons.add_binary)
     click(dock.inputs.evaluate)
     settle(dock)
     binary = layer_named(project, "≥ 0.34059215")
@@ -187,13 +187,13 @@ def test_a_bad_uncertainty_source_does_not_cost_the_profile(dock, tutorial, mess
     assert messages == [dock.map.why_not.text()]
     assert "swapped" in messages[0]
     assert shown_figures(dock)["tp"] == "104"
-    assert not dock.bar.add_uncertainty.isEnabled()
+    assert not dock.buttons.add_uncertainty.isEnabled()
 
 
 def test_the_binary_layer_is_named_styled_and_never_overwritten(dock, tutorial, project, tmp_path):
     pick(dock.bar.goal, "Miss few presences")
     for _ in range(2):
-        click(dock.bar.add_binary)
+        click(dock.buttons.add_binary)
         settle(dock)
     name = f"suitability: suitable at ≥ {dock.bar.threshold.text()}"
     first, second = project.mapLayersByName(name)
@@ -210,7 +210,7 @@ def test_a_layers_name_stays_text_and_stays_in_the_folder(
     tutorial["suitability"].setName("../<b>x</b>")
     click(dock.inputs.evaluate)
     settle(dock)
-    click(dock.bar.add_binary)
+    click(dock.buttons.add_binary)
     settle(dock)
     assert Path(layer_named(project, "0.34059215").source()).parent == tmp_path / "SDM Evaluator"
     tutorial["sites"].setName("<i>y</i>")
@@ -221,9 +221,9 @@ def test_a_layers_name_stays_text_and_stays_in_the_folder(
 
 def test_an_unwritable_folder_is_named_and_nothing_is_added(dock, tutorial, project, messages):
     click(dock.inputs.options)
-    dock.options.folder.setFilePath(tutorial["sites"].source())
+    dock.options.controls["output_folder"].setFilePath(tutorial["sites"].source())
     click(dock.inputs.options)
-    click(dock.bar.add_binary)
+    click(dock.buttons.add_binary)
     settle(dock)
     assert "cannot be written in the folder" in messages[0]
     assert len(project.mapLayers()) == 3
@@ -234,7 +234,7 @@ def test_a_reopened_project_has_the_layers_and_the_choices(dock, tutorial, proje
     pick(dock.inputs.uncertainty.layer, "interval_length")
     type_in(dock.bar.threshold, "0.25")
     expected = read_raster(added_uncertainty(dock, project).source())
-    click(dock.bar.add_binary)
+    click(dock.buttons.add_binary)
     settle(dock)
     choices, figures = dock.analysis.choices, shown_figures(dock)
     assert project.write(str(tmp_path / "project.qgs"))
@@ -300,7 +300,7 @@ def test_a_map_rewritten_on_disk_is_not_exported_as_the_evaluated_one(
     dock, tutorial, project, messages
 ):
     os.utime(tutorial["suitability"].source(), (1, 1))
-    click(dock.bar.add_binary)
+    click(dock.buttons.add_binary)
     settle(dock)
     assert "has changed since the evaluation" in messages[0]
     assert len(project.mapLayers()) == 3

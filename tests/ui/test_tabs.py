@@ -97,20 +97,22 @@ def test_only_a_threshold_fixed_beforehand_is_tested(dock, tutorial):
 
 def test_blocks_widen_the_interval(dock, example):
     before = dock.analysis.resampling.max_tss_interval
+    open_tab(dock, "How sure")
     click(dock.inputs.options)
-    click(dock.options.by_blocks)
+    click(dock.options.controls["by_blocks"])
     settle(dock)
     assert dock.analysis.resampling.max_tss_interval[0] < before[0] - 0.05
 
 
 def test_training_records_are_checked_and_can_be_left_out(dock, example, messages):
+    open_tab(dock, "How sure")
     click(dock.inputs.options)
-    pick(dock.options.training, "Reserves (simulated)")
+    pick(dock.options.controls["training"], "Reserves (simulated)")
     click(dock.inputs.evaluate)
     settle(dock)
     assert messages[-1].startswith("Within 5 km of a training record")
     click(dock.inputs.options)
-    click(dock.options.leave_out)
+    click(dock.options.controls["leave_out_near_training"])
     click(dock.inputs.evaluate)
     settle(dock)
     assert "near a training record" in dock.status.account.text()
@@ -156,7 +158,7 @@ def test_a_table_copies_and_saves_but_never_over_a_layer(dock, tutorial, tmp_pat
 
 
 def test_the_sampled_sites_become_a_layer(dock, tutorial, project):
-    dock.bar.export.menu().actions()[0].trigger()
+    dock.buttons.export.menu().actions()[0].trigger()
     settle(dock)
     (layer,) = project.mapLayersByName("suitability: sites at ≥ 0.34059215")
     outcomes = [feature["outcome"] for feature in layer.getFeatures()]

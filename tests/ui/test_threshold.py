@@ -122,7 +122,7 @@ def test_the_preview_is_the_binary_map(dock, canvas, tmp_path, rotation):
     canvas.setRotation(rotation)
     pause(0.3)
     preview = tinted(dock)
-    click(dock.bar.add_binary)
+    click(dock.buttons.add_binary)
     settle(dock)
     binary = read_raster(next(Path(tmp_path, "SDM Evaluator").glob("*.tif")))
     to_map = canvas.getCoordinateTransform()

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
+from sdm_evaluator.core.sites.columns import guess_coordinate_fields, guess_presence_field
 from sdm_evaluator.core.sites.labels import (
-    guess_coordinate_fields,
-    guess_presence_field,
     read_labels,
 )
 

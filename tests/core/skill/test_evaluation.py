@@ -176,10 +176,10 @@ def test_bad_input_names_its_cause(strip, sites, labels, cause):
         evaluate(strip, sites, labels)
 
 
-def test_longitudes_to_360_are_named(tmp_path):
-    path = write_raster(tmp_path / "map.tif", [[0, 1]], (290, 1, 0, 41, 0, -1))
-    with pytest.raises(EvaluatorError, match="0 to 360"):
-        evaluate(path, on_strip(-69.5, -68.5), [0, 1])
+@pytest.mark.parametrize(("west", "x"), [(189, [-170.5, -169.5]), (-171, [189.5, 190.5])])
+def test_longitudes_to_360_meet_those_to_180(tmp_path, west, x):
+    path = write_raster(tmp_path / "map.tif", [[0.25, 0.75]], (west, 1, 0, 1, 0, -1))
+    assert evaluate(path, Points(x, [0.5, 0.5]), [0, 1]).records.score.tolist() == [0.25, 0.75]
 
 
 def test_mostly_swapped_sites_earn_a_notice(strip):

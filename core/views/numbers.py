@@ -1,10 +1,18 @@
-"""The numeric results of `evaluate`."""
+"""A study's figures by name, as Processing and the JSON results give them."""
 
 from __future__ import annotations
 
-from ...core import Evaluation, Resampling
-from ...core.views.summaries import MEANINGS
-from .base import Results
+from typing import Any
+
+import numpy as np
+
+from ..protection.check import AreaCheck
+from ..skill.evaluation import Evaluation
+from ..study import Study
+from ..sureness.resampling import Resampling
+from .summaries import MEANINGS
+
+Results = dict[str, Any]
 
 EVALUATION_NUMBERS = {
     "AUC": "AUC",
@@ -33,11 +41,56 @@ EVALUATION_NUMBERS = {
     "EXPECTED_TSS": "TSS to expect on new sites",
     "CHANCE_TSS": "Maximum TSS that chance stays under 95% of the time",
     "P_CHANCE": "P-value of maximum TSS against chance",
+    "SIZE_TSS": "Maximum TSS of the polygons' size alone",
     "BOYCE": "Continuous Boyce index",
+}
+GAP_NUMBERS = {
+    "SUITABLE_KM2": "Suitable area (km²)",
+    "PROTECTED_KM2": "Suitable area that is protected (km²)",
+    "PROTECTED_PERCENT": "Suitable area that is protected (%)",
+    "PERCENT_BY_LOWER": "Protected % by the lower map",
+    "PERCENT_BY_UPPER": "Protected % by the upper map",
+    "MAP_PROTECTED_PERCENT": "Protected % of the whole map",
+    "TARGET_PERCENT": "Target (%)",
+    "SHORTFALL_KM2": "Shortfall (km²)",
+    "N_OFF_MAP": "Areas outside the map, or with no shape",
 }
 
 
-def evaluation_numbers(evaluation: Evaluation, threshold: float, tolerance: float) -> Results:
+def gap_numbers(check: AreaCheck) -> Results:
+    gap = check.gap
+    shares = {
+        "PROTECTED_PERCENT": gap.share,
+        "PERCENT_BY_LOWER": gap.share_by_lower if check.has_bounds else None,
+        "PERCENT_BY_UPPER": gap.share_by_upper if check.has_bounds else None,
+        "MAP_PROTECTED_PERCENT": gap.share_of_map,
+        "TARGET_PERCENT": gap.target,
+    }
+    return {
+        "SUITABLE_KM2": gap.whole.suitable,
+        "PROTECTED_KM2": gap.protected.suitable,
+        **{name: None if share is None else 100 * share for name, share in shares.items()},
+        "SHORTFALL_KM2": gap.shortfall_km2,
+        "N_OFF_MAP": int(np.count_nonzero(np.isnan(check.scores.mean))),
+    }
+
+
+def study_numbers(study: Study) -> Results:
+    evaluation, threshold = study.evaluation, study.cut.threshold
+    return {
+        **_evaluation_numbers(evaluation, threshold, study.tolerance),
+        **(_resampling_numbers(evaluation, study.resampling) if study.resampling else {}),
+        **(_fixed_threshold_numbers(evaluation, threshold) if study.was_fixed_beforehand else {}),
+        **(
+            {"EXPECTED_TSS": study.expected_tss}
+            if study.resampling or study.was_fixed_beforehand
+            else {}
+        ),
+        "READING": study.reading,
+    }
+
+
+def _evaluation_numbers(evaluation: Evaluation, threshold: float, tolerance: float) -> Results:
     matrix = evaluation.at(threshold)
     at_threshold = ("tss", "tp", "fp", "fn", "tn", *MEANINGS)
     return {
@@ -50,27 +103,25 @@ def evaluation_numbers(evaluation: Evaluation, threshold: float, tolerance: floa
         **{name.upper(): getattr(matrix, name) for name in at_threshold},
         "N_USED": evaluation.records.n_used,
         "N_EXCLUDED": evaluation.records.n_excluded,
+        "SIZE_TSS": evaluation.size_tss,
     }
 
 
-def resampling_numbers(evaluation: Evaluation, resampling: Resampling) -> Results:
+def _resampling_numbers(evaluation: Evaluation, resampling: Resampling) -> Results:
     return {
         **_ends("MAX_TSS", resampling.max_tss_interval),
         **_ends("T_STAR", resampling.t_star_interval),
-        "EXPECTED_TSS": resampling.expected_tss,
         "CHANCE_TSS": resampling.chance_level,
         "P_CHANCE": resampling.p_chance,
         "BOYCE": evaluation.boyce,
     }
 
 
-def fixed_threshold_numbers(evaluation: Evaluation, threshold: float) -> Results:
-    """A threshold not picked on these sites does not flatter: its TSS is the one to expect."""
+def _fixed_threshold_numbers(evaluation: Evaluation, threshold: float) -> Results:
     matrix = evaluation.at(threshold)
     return {
         **_ends("TSS", matrix.tss_interval()),
         "P_FIXED": matrix.p_chance(),
-        "EXPECTED_TSS": matrix.tss,
     }
 
 

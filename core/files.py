@@ -1,0 +1,84 @@
+"""Files that appear whole or not at all, and never in place of an input."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from .feedback import EvaluatorError
+
+# Left beside a new file, an old one's statistics, overviews or index would be taken for its own.
+SIDECARS = (".aux.xml", ".ovr", ".msk", "-wal", "-shm")
+LONGEST_STEM = 60
+RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)", re.IGNORECASE)
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[Path]:
+    """A path in a scratch folder. If the block succeeds, it and its sidecars move beside `path`."""
+    with _scratch_folder(path) as folder:
+        scratch = folder / path.name
+        yield scratch
+        # The main file first: if it is locked, nothing has changed yet.
+        scratch.replace(path)
+        for suffix in SIDECARS:
+            Path(f"{path}{suffix}").unlink(missing_ok=True)
+        if path.suffix == ".shp":
+            path.with_suffix(".qix").unlink(missing_ok=True)
+        for sidecar in folder.iterdir():
+            sidecar.replace(path.with_name(sidecar.name))
+
+
+def write_text(path: Path, text: str) -> None:
+    with whole_file(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def check_writable(paths: Sequence[Path], input_files: Sequence[str]) -> None:
+    """Refuse, before any work is done, what would fail at the end or would replace an input."""
+    if len({os.path.normcase(os.path.abspath(path)) for path in paths}) < len(paths):
+        raise EvaluatorError("Two outputs have the same file name.")
+    for path in paths:
+        if is_among(path, input_files):
+            raise EvaluatorError(f"“{path.name}” is an input, so choose another output name.")
+        with _scratch_folder(path):
+            continue
+
+
+def is_among(path: Path, files: Iterable[str]) -> bool:
+    return os.path.exists(path) and any(
+        os.path.exists(each) and path.samefile(each) for each in files
+    )
+
+
+def safe_stem(name: str) -> str:
+    """Any text as part of a file's name, on any system."""
+    stem = re.sub(r"[^\w-]+", "_", name).strip("_-")[:LONGEST_STEM] or "map"
+    return f"{stem}_" if RESERVED_ON_WINDOWS.fullmatch(stem) else stem
+
+
+@contextmanager
+def _scratch_folder(path: Path) -> Iterator[Path]:
+    # Not `mkdtemp`: on Windows its files would keep permissions that shut colleagues out.
+    folder = path.parent / f"{uuid.uuid4().hex[:8]}.partial"
+    try:
+        if path.is_dir():
+            raise EvaluatorError(f"“{path.name}” is a folder, so choose another output name.")
+        # Moving a file into place would pass over its protection.
+        if path.exists() and not path.stat().st_mode & 0o222:
+            raise EvaluatorError(f"“{path.name}” is read-only, so choose another output name.")
+        folder.mkdir(parents=True)
+        yield folder
+    except OSError as error:
+        is_locked = isinstance(error, PermissionError) and folder.exists()
+        cause = "it may be open in another program" if is_locked else error.strerror
+        raise EvaluatorError(
+            f"“{path.name}” cannot be written in the folder {path.parent} ({cause})."
+        ) from error
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,76 @@
+"""Which records belong to the species that a map is of."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from ..arrays import NO_VALUE, categorise
+from ..feedback import EvaluatorError, Notice
+from .labels import BACKGROUND_WORDS
+
+ALL_SPECIES = "*"
+SPECIES_TO_NAME = 3
+
+
+class SpeciesColumn:
+    """An absence with no species, or called background, belongs to every species."""
+
+    def __init__(self, values: Collection[object]) -> None:
+        texts, index = categorise(values)
+        # "Genus species" and "genus_species" are one.
+        keys = [" ".join(_words(text)) if _is_species(text) else "" for text in texts]
+        spelling = dict(zip(reversed(keys), reversed(texts)))
+        self._keys = [key for key in dict.fromkeys(keys) if key]
+        self.names = [spelling[key] for key in self._keys]
+        places = {key: place for place, key in enumerate(self._keys)}
+        self._index = np.array([places.get(key, -1) for key in keys], np.intp)[index]
+
+    def rows_of(self, name: str, is_presence: np.ndarray) -> np.ndarray:
+        key = " ".join(_words(name))
+        if key not in self._keys:
+            raise EvaluatorError(f"No record is of “{name}”: the records are of {self._listed()}.")
+        return (self._index == self._keys.index(key)) | ((self._index < 0) & ~is_presence)
+
+    def named_by(self, map_name: str) -> str | None:
+        """The longest name spelt out in the map's; else the only one whose first two words are."""
+        words = _words(map_name)
+        runs = {"".join(words[at:end]) for end in range(len(words) + 1) for at in range(end)}
+        whole = [name for name, key in zip(self.names, self._keys) if key.replace(" ", "") in runs]
+        if whole:
+            return max(whole, key=len)
+        # Such as "Bradypus variegatus Schinz, 1825".
+        begun = [
+            name for name, key in zip(self.names, self._keys) if "".join(key.split()[:2]) in runs
+        ]
+        return begun[0] if len(begun) == 1 else None
+
+    def select(
+        self, chosen: str, map_name: str, is_presence: np.ndarray
+    ) -> tuple[np.ndarray | None, list[Notice]]:
+        """Which records are of other species. With none `chosen`, the map's name decides."""
+        if chosen == ALL_SPECIES or (not chosen and len(self.names) < 2):
+            return None, []
+        name = chosen or self.named_by(map_name)
+        if name is None:
+            raise EvaluatorError(
+                f"The records are of {self._listed()}, and the map is named after none: "
+                "choose one species, or all together, in the options."
+            )
+        notice = Notice("one-species", f"Only the records of “{name}” were used.")
+        return ~self.rows_of(name, is_presence), [notice]
+
+    def _listed(self) -> str:
+        rest = len(self.names) - SPECIES_TO_NAME
+        named = ", ".join(f"“{name}”" for name in self.names[:SPECIES_TO_NAME]) or "no species"
+        return f"{named} and {rest:,} more" if rest > 0 else named
+
+
+def _is_species(text: str) -> bool:
+    return text.lower() not in (NO_VALUE, "na", *BACKGROUND_WORDS)
+
+
+def _words(text: str) -> Sequence[str]:
+    return re.findall(r"[^\W_]+", text.casefold())

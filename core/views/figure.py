@@ -1,0 +1,144 @@
+"""Draws a plot with matplotlib, for print. No global state is touched, so any thread may."""
+
+from __future__ import annotations
+
+import io
+import os
+import textwrap
+import threading
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..feedback import EvaluatorError
+from ..files import whole_file
+from .plots import Curve, Dots, Level, Mark, Marker, Plot, Ribbon, Stretch
+
+FIGURE_FORMATS = ("pdf", "svg", "png")
+JOURNAL_WIDTHS_MM = {"one column": 85.0, "two columns": 175.0}
+MM_PER_INCH, PNG_DPI, FONT_POINTS = 25.4, 600, 8
+MM_PER_CHARACTER, MM_PER_KEY_LINE, MM_PER_KEY_SYMBOL = 1.55, 3.9, 13
+MARGIN = 0.03
+# Without a date, the same plot gives the same file.
+UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
+NO_MATPLOTLIB = "Figures need the Python package matplotlib, which this QGIS does not include."
+# matplotlib's cache of fonts is not safe in two threads at once.
+_DRAWING = threading.Lock()
+
+
+def save_figure(plot: Plot, output: str | os.PathLike[str], width_mm: float = 85.0) -> None:
+    """The file's ending gives the format."""
+    path = Path(output)
+    kind = path.suffix.lower().lstrip(".")
+    if kind not in FIGURE_FORMATS:
+        raise EvaluatorError(f"“{path.name}” must end in .pdf, .svg or .png.")
+    content = figure_bytes(plot, kind, width_mm)
+    with whole_file(path) as scratch:
+        scratch.write_bytes(content)
+
+
+def figure_bytes(plot: Plot, kind: str, width_mm: float, height_mm: float | None = None) -> bytes:
+    """With no height given, the figure grows to hold its key."""
+    keyed = [mark for mark in plot.marks if not isinstance(mark, Level) or mark.in_key]
+    characters = int((width_mm - MM_PER_KEY_SYMBOL) / MM_PER_CHARACTER)
+    names = [textwrap.fill(mark.name, characters, max_lines=2, placeholder="…") for mark in keyed]
+    columns = _key_columns(names, width_mm)
+    lines = -(-sum(name.count("\n") + 1 for name in names) // columns)
+    height_mm = height_mm or 25 + 0.38 * width_mm + lines * MM_PER_KEY_LINE
+    with _DRAWING:
+        figure = _new_figure(width_mm, height_mm)
+        axes = figure.add_subplot()
+        _frame(axes, plot)
+        drawn = {id(mark): _draw(axes, mark, plot.y_range) for mark in plot.marks}
+        key = figure.legend(
+            [drawn[id(mark)] for mark in keyed],
+            ["key"] * len(keyed),
+            loc="lower center",
+            ncol=columns,
+            fontsize=FONT_POINTS,
+            frameon=False,
+            borderaxespad=0,
+            columnspacing=1.2,
+            labelspacing=0.3,
+        )
+        # Set afterwards, since a legend drops a name that begins with an underscore.
+        for label, name in zip(key.get_texts(), names):
+            label.set_text(_literal(name))
+        key_top = key.get_window_extent(figure.canvas.get_renderer()).y1 / figure.bbox.height
+        figure.tight_layout(pad=0.4, rect=(0, key_top, 1, 1))
+        content = io.BytesIO()
+        figure.savefig(content, format=kind, dpi=PNG_DPI, facecolor="white", metadata=UNDATED[kind])
+    return content.getvalue()
+
+
+def _new_figure(width_mm: float, height_mm: float) -> Any:
+    try:
+        from matplotlib.backends.backend_agg import FigureCanvasAgg
+        from matplotlib.figure import Figure
+    except ImportError as error:
+        raise EvaluatorError(NO_MATPLOTLIB) from error
+    return FigureCanvasAgg(Figure((width_mm / MM_PER_INCH, height_mm / MM_PER_INCH))).figure
+
+
+def _key_columns(names: list[str], width_mm: float) -> int:
+    """As many as fit. The key is filled column by column."""
+
+    def width(columns: int) -> float:
+        parts = np.array_split([len(name) for name in names], columns)
+        return sum(part.max() * MM_PER_CHARACTER + MM_PER_KEY_SYMBOL for part in parts)
+
+    return max((each for each in range(1, len(names) + 1) if width(each) <= width_mm), default=1)
+
+
+def _frame(axes: Any, plot: Plot) -> None:
+    for set_limits, (low, high) in ((axes.set_xlim, plot.x_range), (axes.set_ylim, plot.y_range)):
+        margin = MARGIN * (high - low) or 1
+        set_limits(low - margin, high + margin)
+    axes.set_xlabel(_literal(plot.x_label), fontsize=FONT_POINTS)
+    axes.set_ylabel(_literal(plot.y_label), fontsize=FONT_POINTS)
+    axes.tick_params(labelsize=FONT_POINTS, length=2.5, width=0.6)
+    axes.locator_params(nbins=6, steps=[1, 2, 5, 10])
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.get_offset_text().set_fontsize(FONT_POINTS)
+    for side, spine in axes.spines.items():
+        spine.set(visible=side in ("left", "bottom"), linewidth=0.6)
+
+
+def _draw(axes: Any, mark: Mark, y_range: tuple[float, float]) -> Any:
+    if isinstance(mark, Curve):
+        width = 1.4 if mark.bold else 0.7 if mark.x.size == 2 else 1.1
+        return axes.plot(mark.x, mark.y, color=mark.colour, ls=mark.dash, lw=width)[0]
+    if isinstance(mark, Marker):
+        return axes.plot(
+            mark.x, mark.y, "o", color=mark.colour, mec="black", mew=0.5, ms=5, zorder=5
+        )[0]
+    if isinstance(mark, Dots):
+        return axes.plot(mark.x, mark.y, ".", color=mark.colour, ms=2, mew=0)[0]
+    if isinstance(mark, Ribbon):
+        # Cut to the frame here, since a layout's SVG reader ignores clipping.
+        return axes.fill(mark.x, np.clip(mark.y, *y_range), color=mark.colour, alpha=0.28, lw=0)[0]
+    if isinstance(mark, Stretch):
+        return axes.axvspan(mark.low, mark.high, color=mark.colour, alpha=0.2, lw=0, zorder=0)
+    if not mark.in_key:
+        place = {
+            "xycoords": axes.get_yaxis_transform(),
+            "textcoords": "offset points",
+            "ha": "right",
+        }
+        side, shift = ("top", -2) if mark.label_below else ("bottom", 1)
+        axes.annotate(
+            _literal(mark.name),
+            (1, mark.y),
+            (0, shift),
+            va=side,
+            size=FONT_POINTS - 1,
+            color="#555555",
+            **place,
+        )
+    return axes.axhline(mark.y, color=mark.colour, ls=mark.dash, lw=0.7)
+
+
+def _literal(text: str) -> str:
+    """Between two dollar signs, matplotlib would set a formula."""
+    return text.replace("$", r"\$")

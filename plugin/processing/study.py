@@ -1,0 +1,67 @@
+"""Evaluating, choosing a threshold and resampling: how `evaluate`, `report` and `layout` begin."""
+
+from __future__ import annotations
+
+from qgis.core import QgsProcessingParameterDefinition
+
+from ...core import Study
+from ...core.feedback import Progress, stage
+from ...core.skill.counts import DEFAULT_TOLERANCE
+from ...core.study import study_of
+from . import parameters
+from .arguments import Arguments
+from .base import Run
+from .sources import source_of, source_parameters
+from .validation import (
+    criterion_of,
+    plan_of,
+    plan_parameters,
+    rule_parameters,
+    validation_of,
+    validation_parameters,
+)
+
+
+def study_parameters() -> list[QgsProcessingParameterDefinition]:
+    tolerance = parameters.number(
+        "TOLERANCE", "Near-optimal tolerance (TSS)", DEFAULT_TOLERANCE, 0, 1
+    )
+    return [
+        *parameters.suitability(),
+        *validation_parameters(),
+        *rule_parameters(),
+        parameters.threshold("FIXED_THRESHOLD", "Fixed threshold", optional=True),
+        *plan_parameters(fewest=0),
+        *map(parameters.advanced, [tolerance, *source_parameters()]),
+    ]
+
+
+class StudyRequest:
+    """Made on the main thread, and run in the background."""
+
+    def __init__(self, arguments: Arguments) -> None:
+        self.raster, self.source = arguments.suitability(), source_of(arguments)
+        self.rasters = [self.raster, *self.source.rasters]
+        self.validation, self.criterion = validation_of(arguments), criterion_of(arguments)
+        self.plan = plan_of(arguments) if arguments.integer("RESAMPLES") else None
+        is_fixed = arguments.is_given("FIXED_THRESHOLD")
+        self._fixed = arguments.number("FIXED_THRESHOLD") if is_fixed else None
+        self._tolerance = arguments.number("TOLERANCE")
+
+    def run(self, run: Run, progress: Progress, with_landscape: bool = True) -> Study:
+        evaluation = self.validation.evaluate(self.raster, stage(progress, 0, 0.7), with_landscape)
+        run.say(evaluation.account())
+        run.warn(evaluation.notices)
+        study = study_of(
+            evaluation,
+            self.criterion,
+            self._fixed,
+            self.plan,
+            tolerance=self._tolerance,
+            source=self.source,
+            progress=stage(progress, 0.7, 1),
+        )
+        run.say(f"Threshold {study.threshold_text}: {study.cut.rule}.")
+        if study.resampling:
+            run.say(f"{study.resampling.method}.")
+        return study
