@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from pathlib import Path
 
 from qgis.core import (
@@ -31,7 +32,7 @@ from .writing import NUMBER, TEXT, WHOLE, FeatureSet, fields_of, write_features
 
 DEFAULT_REACH_M, FARTHEST_M = 1000.0, 20_000_000.0
 # Pieces of a line this short can each be buffered on a flat map of their own.
-LONGEST_STEP_DEGREES, VERTICES_PER_PIECE = 0.02, 64
+LONGEST_STEP_DEGREES, STEPS_PER_PIECE = 0.02, 32
 SEGMENTS_PER_QUARTER = 4
 
 
@@ -104,11 +105,16 @@ def style_survey(layer: QgsVectorLayer) -> None:
     layer.setRenderer(QgsSingleSymbolRenderer(QgsMarkerSymbol.createSimple(look)))
 
 
-def _pieces(geometry: QgsGeometry) -> list[QgsGeometry]:
-    if geometry.type() == QgsWkbTypes.GeometryType.LineGeometry:
-        geometry.convertToStraightSegment()
-        geometry = geometry.densifyByDistance(LONGEST_STEP_DEGREES).subdivide(VERTICES_PER_PIECE)
-    return [] if geometry.isEmpty() else geometry.asGeometryCollection()
+def _pieces(geometry: QgsGeometry) -> Iterator[QgsGeometry]:
+    geometry.convertToStraightSegment()
+    for part in geometry.asGeometryCollection():
+        if part.type() != QgsWkbTypes.GeometryType.LineGeometry:
+            yield part
+            continue
+        # Not `subdivide`, which loses a line that runs due north.
+        points = part.densifyByDistance(LONGEST_STEP_DEGREES).asPolyline()
+        for first in range(0, len(points) - 1, STEPS_PER_PIECE):
+            yield QgsGeometry.fromPolylineXY(points[first : first + STEPS_PER_PIECE + 1])
 
 
 def _place(longitude: float, latitude: float) -> QgsGeometry:

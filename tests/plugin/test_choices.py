@@ -14,54 +14,39 @@ FORMAT_1 = """{"format": 1,
 "show_rates": true, "show_sites": false, "show_preview": false, "output_folder": "maps",
 "training": "fit", "training_km": 2.5, "leave_out_near_training": true, "by_blocks": true,
 "block_km": 50.0, "cluster_field": "transect", "percentile": 5.0, "cost_ratio": 4.0,
-"was_fixed_beforehand": true, "compared": ["map", "other"], "group_field": "country"}"""
-CHOICES = Choices(
-    suitability=Band("map", 2),
-    validation="sites",
-    presence_field="pa",
-    absences="more",
-    as_background=True,
-    uncertainty_kind=Kind.BOUNDS,
-    draws=("a", "b"),
-    uncertainty=Band("low", 1),
-    upper=Band("high", 3),
-    level=90,
-    resamples=500,
-    seed=7,
-    rule=Rule.BE_SURE,
-    required=0.9,
-    fixed_threshold=0.3405921459197998,
-    tolerance=0.02,
-    show_rates=True,
-    show_sites=False,
-    show_preview=False,
-    output_folder="maps",
-    training="fit",
-    training_km=2.5,
-    leave_out_near_training=True,
-    by_blocks=True,
-    block_km=50,
-    cluster_field="transect",
-    percentile=5,
-    cost_ratio=4,
-    was_fixed_beforehand=True,
-    compared=("map", "other"),
-    group_field="country",
-)
+"was_fixed_beforehand": true, "compared": ["map", "other"], "group_field": "country",
+"present_labels": ["ja"], "absent_labels": ["neen"], "x_field": "e", "y_field": "n",
+"records_crs": "EPSG:31370", "species_field": "taxon", "species": "Gulo gulo",
+"selected_only": true, "is_thinned": true, "thinning_km": 5.0, "date_field": "day",
+"polygon_score": "share", "suitable_percent": 25.0, "status_records": "seen", "areas": "parks",
+"status_field": "reported", "present_statuses": ["sim"], "absent_statuses": ["nao"],
+"name_field": "nome", "category_field": "iucn", "size_field": "km2", "regions": "biomes",
+"region_field": "biome", "known_range": "range", "target_percent": 30.0, "high_uncertainty": 0.3,
+"survey_goal": "test", "survey_count": 8, "spacing_m": 100.0, "from_records_m": 200.0,
+"access": "roads", "access_m": 300.0, "letter_paper": true, "publish_sites": true,
+"with_atlas": true}"""
 
 
 def test_format_1_loads_whole(project):
     project.writeEntry(SCOPE, KEY, FORMAT_1)
-    assert load_choices(project) == CHOICES
+    choices, stored = load_choices(project), json.loads(FORMAT_1)
+    assert (choices.suitability, choices.draws) == (Band("map", 2), ("a", "b"))
+    assert (choices.uncertainty_kind, choices.rule) == (Kind.BOUNDS, Rule.BE_SURE)
+    del stored["format"]
+    loaded = {name: getattr(choices, name) for name in stored}
+    assert json.loads(json.dumps(loaded, default=lambda member: member.value)) == stored
+    assert all(value != getattr(Choices(), name) for name, value in loaded.items())
 
 
 def test_choices_survive_the_project_file(project, tmp_path):
-    save_choices(project, CHOICES)
+    project.writeEntry(SCOPE, KEY, FORMAT_1)
+    choices = load_choices(project)
+    save_choices(project, choices)
     assert project.write(str(tmp_path / "project.qgz"))
     project.clear()
     assert load_choices(project) is None
     assert project.read(str(tmp_path / "project.qgz"))
-    assert load_choices(project) == CHOICES
+    assert load_choices(project) == choices
 
 
 @pytest.mark.parametrize(

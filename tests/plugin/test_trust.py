@@ -1,7 +1,5 @@
 """Intervals, tables and comparisons through Processing."""
 
-import csv
-
 import numpy as np
 import pytest
 from pytest import approx
@@ -9,7 +7,7 @@ from qgis.core import QgsVectorLayer
 
 from sdm_evaluator.core import Rule
 from sdm_evaluator.core.example.files import write_example
-from support.files import read_raster, reference, tutorial_copy, write_raster
+from support.files import read_raster, read_rows, reference, tutorial_copy, write_raster
 from support.layers import Feedback, memory_layer, run
 
 pytestmark = pytest.mark.usefixtures("project")
@@ -25,11 +23,6 @@ def tutorial(tmp_path):
     }
 
 
-def rows_of(path):
-    with open(path, encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
-
-
 def test_each_rule_gives_the_threshold_in_its_row_of_the_table(tutorial, tmp_path):
     results = run(
         "evaluate",
@@ -38,8 +31,8 @@ def test_each_rule_gives_the_threshold_in_its_row_of_the_table(tutorial, tmp_pat
         PROFILE=tmp_path / "p.csv",
         PROFILE_GRID=True,
     )
-    rows = rows_of(results["THRESHOLDS"])
-    assert (len(rows), len(rows_of(results["PROFILE"]))) == (len(Rule), 101)
+    rows = read_rows(results["THRESHOLDS"])
+    assert (len(rows), len(read_rows(results["PROFILE"]))) == (len(Rule), 101)
     for number, row in enumerate(rows):
         by_rule = run("evaluate", **tutorial, RULE=number, RESAMPLES=0)
         assert np.float32(row["Threshold"]) == np.float32(by_rule["THRESHOLD"]), row["Rule"]
@@ -117,10 +110,10 @@ def test_compare_writes_its_tables_and_the_agreement_map(tmp_path):
         AGREEMENT=tmp_path / "agreement.tif",
         **outputs,
     )
-    ranking = rows_of(results["RANKING"])
+    ranking = read_rows(results["RANKING"])
     assert [row["Model"].removesuffix(".tif")[-1] for row in ranking] == list("13254")
     assert ranking[-1]["Screening"].startswith("Fails: below the 0.5 bar")
-    assert (len(rows_of(results["DIFFERENCES"])), len(rows_of(results["GROUPS"]))) == (10, 10)
+    assert (len(read_rows(results["DIFFERENCES"])), len(read_rows(results["GROUPS"]))) == (10, 10)
     assert (results["N_PASSED"], read_raster(results["AGREEMENT"]).max()) == (4, 4)
 
 

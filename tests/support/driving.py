@@ -7,9 +7,10 @@ import traceback
 from pathlib import Path
 
 from qgis.core import QgsApplication, QgsProject
-from qgis.PyQt.QtCore import QEvent, QPointF, Qt, QTimer
+from qgis.PyQt.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
 from qgis.PyQt.QtGui import QMouseEvent
 from qgis.PyQt.QtTest import QTest
+from qgis.PyQt.QtWidgets import QFileDialog
 
 LEFT, NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 
@@ -104,6 +105,39 @@ def table_rows(view):
     model = view.grid.model()
     places = range(model.columnCount())
     return [[model.index(row, at).data() for at in places] for row in range(model.rowCount())]
+
+
+def click_row(view, text):
+    row = next(at for at, cells in enumerate(table_rows(view)) if text in " ".join(cells))
+    index = view.grid.model().index(row, 0)
+    view.grid.scrollTo(index)
+    QTest.mouseClick(view.grid.viewport(), LEFT, pos=view.grid.visualRect(index).center())
+
+
+def click_heading(view, place):
+    header = view.grid.horizontalHeader()
+    QTest.mouseClick(
+        header.viewport(), LEFT, pos=QPoint(header.sectionViewportPosition(place) + 12, 5)
+    )
+
+
+def use_menu(dock, button, text):
+    assert button.isEnabled()
+    (action,) = (each for each in button.menu().actions() if each.text().startswith(text))
+    assert action.isEnabled()
+    action.trigger()
+    settle(dock)
+
+
+def save_through(dock, path, file_filter=None):
+    """Answer the save dialog that is open."""
+    dialog = dock.findChild(QFileDialog)
+    dialog.selectNameFilter(
+        next(each for each in dialog.nameFilters() if (file_filter or "") in each)
+    )
+    dialog.fileSelected.emit(str(path))
+    dialog.close()
+    settle(dock)
 
 
 def shown_figures(dock):

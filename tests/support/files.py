@@ -79,3 +79,8 @@ def read_raster(path):
 
 def raster_info(path):
     return gdal.Info(str(path), format="json")
+
+
+def read_rows(path):
+    with open(path, encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))

@@ -1,6 +1,7 @@
 """Layers and Processing runs in the test process's QGIS."""
 
 from qgis.core import (
+    NULL,
     QgsApplication,
     QgsFeature,
     QgsGeometry,
@@ -66,3 +67,20 @@ def _plain(value):
     if isinstance(value, list):
         return [_plain(each) for each in value]
     return str(value) if hasattr(value, "__fspath__") else value
+
+
+def features_in(path):
+    """Each feature's values by field, with None for NULL."""
+    layer = QgsVectorLayer(str(path))
+    assert layer.isValid()
+    return [
+        {
+            name: None if value == NULL else value
+            for name, value in zip(layer.fields().names(), each.attributes())
+        }
+        for each in layer.getFeatures()
+    ]
+
+
+def box(west, south, east, north):
+    return f"(({west} {south}, {east} {south}, {east} {north}, {west} {north}, {west} {south}))"

@@ -67,3 +67,9 @@ def tutorial(dock, tmp_path):
     click(dock.inputs.evaluate)
     settle(dock)
     return layers
+
+
+@pytest.fixture
+def example(dock):
+    dock.load_example()
+    settle(dock)

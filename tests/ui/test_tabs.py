@@ -2,38 +2,24 @@
 
 import threading
 
-import pytest
-from qgis.PyQt.QtTest import QTest
-from qgis.PyQt.QtWidgets import QApplication, QFileDialog
+from qgis.PyQt.QtWidgets import QApplication
 
 from sdm_evaluator.core import resample
 from support.driving import (
-    LEFT,
     click,
+    click_row,
     drag,
     open_tab,
     pause,
     pick,
     plot_point,
+    save_through,
     settle,
     shown_figures,
     table_rows,
     type_in,
     wait_until,
 )
-
-
-@pytest.fixture
-def example(dock):
-    dock.load_example()
-    settle(dock)
-
-
-def click_row(view, text):
-    row = next(at for at, cells in enumerate(table_rows(view)) if text in " ".join(cells))
-    index = view.grid.model().index(row, 0)
-    view.grid.scrollTo(index)
-    QTest.mouseClick(view.grid.viewport(), LEFT, pos=view.grid.visualRect(index).center())
 
 
 def mark_names(view):
@@ -138,10 +124,7 @@ def test_every_plot_draws_and_their_lines_move_the_threshold(dock, tutorial):
 def test_a_table_copies_and_saves_but_never_over_a_layer(dock, tutorial, tmp_path, messages):
     def save_as(path):
         click(dock.thresholds.table.save)
-        dialog = dock.findChild(QFileDialog)
-        dialog.fileSelected.emit(str(path))
-        dialog.close()
-        settle(dock)
+        save_through(dock, path)
 
     open_tab(dock, "Thresholds")
     click(dock.thresholds.table.copy)

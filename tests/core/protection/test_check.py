@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+import shapely
+from exactextract import exact_extract
+from pytest import approx
+
+from sdm_evaluator.core import Method, Network, Polygons, Scoring, check_areas, score_polygons
+from sdm_evaluator.core.protection.gap import rodrigues_target
+from sdm_evaluator.core.protection.views import check_summary, gap_plot
+from support.files import TILED, write_raster
+
+KM = (0, 1000, 0, 40_000, 0, -1000)
+
+
+def polygons(shapes):
+    return Polygons.from_wkb([each.wkb for each in shapes], "EPSG:6933")
+
+
+@pytest.mark.parametrize(
+    ("km2", "percent"), [(0, 100), (1000, 100), (10_000, 62.47), (250_000, 10), (5e6, 10)]
+)
+def test_the_rodrigues_target(km2, percent):
+    assert 100 * rodrigues_target(km2) == approx(percent, abs=0.005)
+
+
+@pytest.mark.usefixtures("small_windows", "each_driver")
+@pytest.mark.parametrize("seed", range(3))
+def test_the_gap_equals_the_area_of_an_overlay(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    values = np.where(rng.random((40, 40)) < 0.1, np.nan, rng.random((40, 40))).astype("f4")
+    path = write_raster(tmp_path / "map.tif", values, KM, "EPSG:6933", options=TILED)
+    areas = shapely.buffer(
+        shapely.points(rng.uniform(-2e3, 42e3, (40, 2))), rng.lognormal(7, 1, 40)
+    )
+    union = shapely.union_all(areas)
+    check = check_areas(path, polygons(areas), Network(polygons([union])), 0.6)
+
+    def suitable(threshold):
+        row, col = np.nonzero(values >= np.float32(threshold))
+        return shapely.union_all(
+            shapely.box(col * 1e3, (39 - row) * 1e3, (col + 1) * 1e3, (40 - row) * 1e3)
+        )
+
+    habitat = suitable(0.6)
+    assert check.gap.protected.suitable == approx(union.intersection(habitat).area / 1e6, rel=1e-5)
+    expected = shapely.area(shapely.intersection(areas, habitat)) / 1e6
+    assert np.nan_to_num(check.suitable_km2) == approx(expected, rel=1e-4, abs=1e-6)
+    assert f"{100 * check.gap.share:.3g}% of the" in check_summary(check)
+    curve = gap_plot(check).marks[0]
+    habitat = suitable(curve.x[70])
+    assert curve.y[70] == approx(100 * union.intersection(habitat).area / habitat.area, rel=1e-4)
+
+
+@pytest.mark.usefixtures("small_windows")
+@pytest.mark.parametrize("percent", [0.01, 10, 50, 100])
+def test_the_score_by_share_is_the_highest_threshold_that_enough_of_it_passes(tmp_path, percent):
+    rng = np.random.default_rng(0)
+    path = write_raster(tmp_path / "map.tif", rng.random((40, 40)), KM, "EPSG:6933", options=TILED)
+    areas = shapely.buffer(shapely.points(rng.uniform(0, 4e4, (20, 2))), rng.lognormal(7.5, 1, 20))
+    scores = score_polygons(path, polygons(areas), Scoring(Method.SHARE, percent)).at_share
+    features = [{"type": "Feature", "geometry": each.__geo_interface__} for each in areas]
+    for score, row in zip(scores, exact_extract(str(path), features, ["values", "coverage"])):
+        values, cover = (np.array(row["properties"][name]) for name in ("values", "coverage"))
+        share_at, share_above = (
+            100 * cover[part].sum() / cover.sum() for part in (values >= score, values > score)
+        )
+        assert share_above - 1e-4 < percent <= share_at + 1e-4
