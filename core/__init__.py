@@ -8,6 +8,9 @@ from .protection.check import AreaCheck, check_areas
 from .protection.gap import Gap, Named, Network
 from .protection.unprotected import map_unprotected
 from .raster.source import Raster, all_bands
+from .report.document import write_report
+from .report.findings import Findings, gather
+from .report.saved import read_results, write_results
 from .sampling.zonal import Method, PolygonScores, Scoring, score_polygons
 from .sites.geometry import Points, Polygons
 from .sites.labels import LabelMap
@@ -19,6 +22,7 @@ from .skill.counts import Counts
 from .skill.evaluation import Evaluation
 from .skill.rules import Criterion, Cut, Rule
 from .skill.validation import evaluate
+from .species.batch import Batch, evaluate_species
 from .study import Study, study_of
 from .sureness.clusters import Blocks, ByField
 from .sureness.resampling import Plan, Resampling, resample
@@ -29,11 +33,14 @@ from .uncertainty.draws import Summary
 from .uncertainty.maps import UncertaintyMap, map_draws, map_uncertainty
 from .uncertainty.sources import Kind, UncertaintySource
 from .version import VERSION
+from .views.figure import save_figure
+from .views.profile import printed_profile
 from .views.summaries import profile_table, rules_table
 
 __all__ = [
     "VERSION",
     "AreaCheck",
+    "Batch",
     "Blocks",
     "ByField",
     "Cancelled",
@@ -46,6 +53,7 @@ __all__ = [
     "Evaluation",
     "EvaluatorError",
     "Fate",
+    "Findings",
     "Gap",
     "Kind",
     "LabelMap",
@@ -77,16 +85,23 @@ __all__ = [
     "check_areas",
     "compare",
     "evaluate",
+    "evaluate_species",
+    "gather",
     "map_agreement",
     "map_confidence",
     "map_draws",
     "map_uncertainty",
     "map_unprotected",
     "plan_survey",
+    "printed_profile",
     "profile_table",
+    "read_results",
     "reading",
     "resample",
     "rules_table",
+    "save_figure",
     "score_polygons",
     "study_of",
+    "write_report",
+    "write_results",
 ]

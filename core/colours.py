@@ -15,8 +15,10 @@ UNCERTAINTY_RAMP = ("#f4f1f8", "#cfc4e3", "#a08cc6", "#6f4fa1", "#3a1268")
 # Dark means unsure here too: at a share of one half.
 THRESHOLD_RAMP = ("#f2f2f2", "#a08cc6", "#3a1268", "#5f9ea0", "#cfeedd")
 AGREEMENT_RAMP = (PALE_GREY, "#a6dbc8", GREEN, "#00452f")
-SERIES = (BLUE, VERMILION, GREEN, ORANGE, PINK, SKY)
+# Four apart they share a dash, so there they differ in lightness.
+SERIES = (BLUE, VERMILION, GREEN, ORANGE, PINK, SKY, "#bdb76b", "#332288")
 SUITABILITY_RAMP = ("#fffbe6", "#f3d98b", "#d9a441", "#a06a1b", "#5a3708")
 UNPROTECTED_RAMP = ("#d55e0000", VERMILION)
 # Surely unsuitable, undecided, surely suitable.
 CONFIDENCE = (PALE_GREY, ORANGE, "#00604a")
+HABITAT = ("#bfe3d3", "#f2f2f2")

@@ -7,7 +7,7 @@ import re
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .feedback import EvaluatorError
@@ -25,13 +25,26 @@ def whole_file(path: Path) -> Iterator[Path]:
         scratch = folder / path.name
         yield scratch
         # The main file first: if it is locked, nothing has changed yet.
-        scratch.replace(path)
-        for suffix in SIDECARS:
-            Path(f"{path}{suffix}").unlink(missing_ok=True)
-        if path.suffix == ".shp":
-            path.with_suffix(".qix").unlink(missing_ok=True)
+        _move(scratch, path)
         for sidecar in folder.iterdir():
             sidecar.replace(path.with_name(sidecar.name))
+
+
+@contextmanager
+def whole_folder(folder: Path, input_files: Sequence[str] = ()) -> Iterator[Path]:
+    """A scratch folder, whose files all move into `folder` if the block succeeds."""
+    is_new = not folder.exists()
+    try:
+        with _scratch_folder(folder / "results") as scratch:
+            yield scratch
+            files = sorted(scratch.iterdir())
+            check_writable([folder / each.name for each in files], input_files)
+            for each in files:
+                _move(each, folder / each.name)
+    finally:
+        if is_new:
+            with suppress(OSError):
+                folder.rmdir()  # Only if it is empty.
 
 
 def write_text(path: Path, text: str) -> None:
@@ -60,6 +73,14 @@ def safe_stem(name: str) -> str:
     """Any text as part of a file's name, on any system."""
     stem = re.sub(r"[^\w-]+", "_", name).strip("_-")[:LONGEST_STEM] or "map"
     return f"{stem}_" if RESERVED_ON_WINDOWS.fullmatch(stem) else stem
+
+
+def _move(scratch: Path, path: Path) -> None:
+    scratch.replace(path)
+    for suffix in SIDECARS:
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
+    if path.suffix == ".shp":
+        path.with_suffix(".qix").unlink(missing_ok=True)
 
 
 @contextmanager

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+import numpy as np
 from qgis.core import (
     QgsCategorizedSymbolRenderer,
     QgsField,
@@ -69,12 +72,23 @@ def checked_areas(checked: CheckedAreas) -> FeatureSet:
     return FeatureSet("areas", fields, kind, features.crs, features.ids.size, rows)
 
 
-def style_areas(layer: QgsVectorLayer, check: AreaCheck) -> None:
-    """The legend lists only what occurs."""
-    found = {
+def named_areas(checked: CheckedAreas) -> FeatureSet:
+    """With their names in place of the user's fields."""
+    names = {"name": np.array(checked.names, object)}
+    features = replace(checked.features, fields=fields_of(name=TEXT), values=names)
+    return checked_areas(replace(checked, features=features))
+
+
+def looks_in(check: AreaCheck) -> set[str]:
+    return {
         f"{verdict.value} {cause}" if cause in TELLING_CAUSES else verdict.value
         for verdict, cause in zip(check.verdicts, check.causes)
     }
+
+
+def style_areas(layer: QgsVectorLayer, check: AreaCheck) -> None:
+    """The legend lists only what occurs."""
+    found = looks_in(check)
     is_points = layer.geometryType() == QgsWkbTypes.GeometryType.PointGeometry
     categories = []
     for value, (label, colour, is_error) in LOOKS.items():

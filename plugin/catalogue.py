@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 from qgis.core import (
@@ -15,20 +14,16 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 from qgis.PyQt.QtGui import QIcon
 
+from ..core.species.matching import NOT_SUITABILITY
 from .analysis import Analysis
 from .choices import LAYER_CHOICES, Band
 from .fields import presence_field_of, species_field_of, values_of
-from .outputs import is_input
+from .outputs import LAYOUT_PROPERTY, is_input
 
 GeometryType = QgsWkbTypes.GeometryType
 # In order of preference as validation data.
 SITE_KINDS = (GeometryType.PointGeometry, GeometryType.NullGeometry, GeometryType.PolygonGeometry)
 MOST_SPECIES = 5000
-NOT_SUITABILITY = re.compile(
-    r"interval|uncertain|stddev|emcv|draws|replicates|suitable at"
-    r"|(?<![a-z])(bin|sd|cv|lower|upper)(?![a-z])",
-    re.IGNORECASE,
-)
 
 
 class Catalogue(QObject):
@@ -121,8 +116,12 @@ class Catalogue(QObject):
     def _schedule(self) -> None:
         self._later.start()
 
-    def _layers(self, kind: type) -> list[Any]:
-        layers = [each for each in self._project.mapLayers().values() if isinstance(each, kind)]
+    def _layers(self, kind: type[QgsMapLayer]) -> list[Any]:
+        layers = [
+            each
+            for each in self._project.mapLayers().values()
+            if isinstance(each, kind) and not each.customProperty(LAYOUT_PROPERTY)
+        ]
         return sorted(layers, key=lambda layer: layer.name().casefold())
 
 

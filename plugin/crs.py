@@ -23,9 +23,11 @@ def crs_text(crs: QgsCoordinateReferenceSystem) -> str | None:
 
 
 def qgis_crs(text: str | None) -> QgsCoordinateReferenceSystem:
-    """From WKT, which holds brackets, or from a code such as EPSG:4326."""
+    """From WKT, which holds brackets, a PROJ string, or a code such as EPSG:4326."""
     if text and "[" in text:
         return QgsCoordinateReferenceSystem.fromWkt(text)
+    if text and text.startswith("+"):
+        return QgsCoordinateReferenceSystem.fromProj(text)
     return QgsCoordinateReferenceSystem(text or "")
 
 

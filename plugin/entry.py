@@ -67,6 +67,7 @@ class SdmEvaluatorPlugin:
                 self._iface.messageBar().pushCritical(NAME, NO_PYQTGRAPH)
                 return
             self.dock = dock.Dock(self._iface.mapCanvas(), self._iface.messageBar())
+            self.dock.workspace.publishing.layoutAdded.connect(self._iface.openLayoutDesigner)
             self._iface.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, self.dock)
             self._iface.mainWindow().resizeDocks(
                 [self.dock], [DOCK_HEIGHT], Qt.Orientation.Vertical

@@ -52,7 +52,8 @@ class Exports(QObject):
             def deliver(result: Any) -> None:
                 if then:
                     then(result)
-                self.saved.emit(path)
+                if path.exists():
+                    self.saved.emit(path)
 
             self.worker.start(f"writing {path.name}", lambda report: write(path, report), deliver)
 

@@ -13,7 +13,7 @@ from ..core import Raster
 from ..core.files import is_among, safe_stem
 from . import NAME
 
-OUTPUT_PROPERTY = "sdm_evaluator/output"
+OUTPUT_PROPERTY, LAYOUT_PROPERTY = "sdm_evaluator/output", "sdm_evaluator/layout"
 
 
 def output_folder(project: QgsProject, chosen: str = "") -> Path:

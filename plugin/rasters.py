@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from dataclasses import replace
+from pathlib import Path
 
 from qgis.core import QgsRasterLayer
 
@@ -33,7 +34,7 @@ def raster_of(layer: QgsRasterLayer, band: int = 1) -> Raster:
         crs_text(layer.crs()),
         tuple(_limits(each.min(), each.max()) for each in provider.userNoDataValues(band)),
         provider.useSourceNoDataValue(band) or not provider.sourceHasNoDataValue(band),
-        layer.name(),
+        _name_of(layer),
     )
 
 
@@ -43,6 +44,12 @@ def bands_of(layer: QgsRasterLayer) -> list[Raster]:
     if len(bands) == 1:
         return bands
     return [replace(each, name=f"{each.name}, {layer.bandName(each.band)}") for each in bands]
+
+
+def _name_of(layer: QgsRasterLayer) -> str:
+    """Processing calls Genus.species.tif just "Genus"."""
+    stem = Path(layer.source()).stem
+    return stem if layer.name() == stem.split(".")[0] else layer.name()
 
 
 def _limits(low: float, high: float) -> tuple[float, float]:

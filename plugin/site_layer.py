@@ -18,6 +18,11 @@ SYMBOLS = {
     Outcome.TRUE_NEGATIVE: ("Absence, correct", colours.GREY, "square", 0.7),
     Outcome.EXCLUDED: ("Excluded", "#000000", "cross2", 1.8),
 }
+BACKGROUND_LABELS = {
+    Outcome.FALSE_POSITIVE: "Background, above",
+    Outcome.TRUE_NEGATIVE: "Background, below",
+}
+PRINT_SCALE = 0.6
 
 
 def sites_name(evaluation: Evaluation, threshold: float) -> str:
@@ -26,6 +31,17 @@ def sites_name(evaluation: Evaluation, threshold: float) -> str:
 
 def style_sites(layer: QgsVectorLayer) -> None:
     style_points(layer, "outcome", {OUTCOME_NAMES[each]: look for each, look in SYMBOLS.items()})
+
+
+def style_for_print(layer: QgsVectorLayer, evaluation: Evaluation) -> None:
+    """Smaller, and without the sites that were not used."""
+    looks = {}
+    for outcome, (label, colour, shape, size) in SYMBOLS.items():
+        is_absence = label.startswith("Absence")
+        if outcome is not Outcome.EXCLUDED and not (is_absence and evaluation.uses_map_background):
+            label = label if evaluation.has_absences else BACKGROUND_LABELS.get(outcome, label)
+            looks[OUTCOME_NAMES[outcome]] = label, colour, shape, size * PRINT_SCALE
+    style_points(layer, "outcome", looks)
 
 
 def sampled_sites(evaluation: Evaluation, threshold: float) -> FeatureSet:

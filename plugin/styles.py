@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from qgis.core import (
@@ -28,12 +29,19 @@ from ..core.uncertainty.views import CLASS_NAMES
 from ..core.views.screen import colour_by_ramp, rgba
 
 
-def style_binary(layer: QgsRasterLayer) -> None:
+def style_binary(
+    layer: QgsRasterLayer, shades: tuple[str, str] = (colours.GREEN, colours.PALE_GREY)
+) -> None:
     classes = [
-        QgsPalettedRasterRenderer.Class(SUITABLE, QColor(colours.GREEN), "Suitable"),
-        QgsPalettedRasterRenderer.Class(UNSUITABLE, QColor(colours.PALE_GREY), "Unsuitable"),
+        QgsPalettedRasterRenderer.Class(SUITABLE, QColor(shades[0]), "Suitable"),
+        QgsPalettedRasterRenderer.Class(UNSUITABLE, QColor(shades[1]), "Unsuitable"),
     ]
     layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), 1, classes))
+
+
+def style_habitat(layer: QgsRasterLayer) -> None:
+    """A binary map, pale enough to lie under other colours."""
+    style_binary(layer, colours.HABITAT)
 
 
 def uncertainty_ramp(kind: Kind) -> tuple[str, ...]:
@@ -73,22 +81,30 @@ def style_agreement(layer: QgsRasterLayer, models: int) -> None:
     layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), 1, classes[::-1]))
 
 
+def style_richness(layer: QgsRasterLayer, most: int) -> None:
+    style_ramp(layer, (0, most or 1), colours.AGREEMENT_RAMP)
+
+
 def style_points(
-    layer: QgsVectorLayer, field: str, symbols: Mapping[object, tuple[str, str, str, float]]
+    layer: QgsVectorLayer, field: str, symbols: Mapping[Any, tuple[str, str, str, float]]
 ) -> None:
     """Each value of the field has a label, a colour, a shape and a size in mm."""
     categories = []
     for value, (label, colour, shape, size) in symbols.items():
-        outline = "solid" if size > 1.5 else "no"
+        outline = "solid" if shape != "square" and size > 1 else "no"
         look = {"color": colour, "name": shape, "size": str(size), "outline_style": outline}
         categories.append(QgsRendererCategory(value, QgsMarkerSymbol.createSimple(look), label))
     layer.setRenderer(QgsCategorizedSymbolRenderer(field, categories))
 
 
 def style_ramp(
-    layer: QgsRasterLayer, ends: tuple[float, float], ramp: tuple[str, ...], band: int = 1
+    layer: QgsRasterLayer,
+    ends: tuple[float, float],
+    ramp: tuple[str, ...],
+    band: int = 1,
+    clip: bool = False,
 ) -> None:
-    """The ramp's colours spread evenly between the ends."""
+    """The colours spread evenly between the ends. With `clip`, no fill beyond them is drawn."""
     low, high = ends
     stops = [
         QgsGradientStop(at / (len(ramp) - 1), QColor(*rgba(each))) for at, each in enumerate(ramp)
@@ -101,6 +117,7 @@ def style_ramp(
             for value, stop in zip(np.linspace(low, high, len(stops)).tolist(), stops)
         ]
     )
+    function.setClip(clip)
     legend = QgsColorRampLegendNodeSettings()
     legend.setMinimumLabel(rounded_text(low))
     legend.setMaximumLabel(rounded_text(high))

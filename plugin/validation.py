@@ -105,6 +105,12 @@ class Validation:
         read, field = self._sites.read(progress), self._options.presence_field
         return read, self._options.labels.read(read.column(field)) if field else None
 
+    def thinning_of(self, records: ReadSites, undated: int = 0) -> Thinning | None:
+        """`undated` further records follow these."""
+        km, field = self._options.thinning_km, self._date_field
+        dates = [*records.texts(field), *[None] * undated] if field else None
+        return None if km is None else Thinning(km, dates)
+
     def _read(self, map_name: str, progress: Progress) -> tuple[dict[str, Any], list[Notice]]:
         """The core's arguments, and what there is to say about reading them."""
         options = self._options
@@ -141,15 +147,13 @@ class Validation:
             others, on_species = column.select(options.species, map_name, is_presence)
             inputs["of_other_species"] = None if others is None else np.pad(others, (0, extra))
             notices += on_species
-        if options.thinning_km is not None:
-            dates = [*sites.texts(self._date_field), *[None] * extra] if self._date_field else None
-            inputs["thinning"] = Thinning(options.thinning_km, dates)
-            kept = (
-                f"latest by “{self._date_field}”"
-                if dates
-                else "last in the layer, for lack of a date field"
+        if thinning := self.thinning_of(sites, extra):
+            inputs["thinning"] = thinning
+            unit = f"{thinning.km:g} km" if thinning.km else "cell"
+            kept = f"latest by “{self._date_field}”" if self._date_field else "last in the layer"
+            notices.append(
+                Notice("thinned", f"Records were thinned to one per {unit}, keeping the {kept}.")
             )
-            notices.append(Notice("thinned", f"Thinning kept the {kept}."))
         if self._training:
             fitted_to = self._training.read(stage(progress, 0.9, 1)).sites
             inputs["training"] = Training(fitted_to, options.training_km, options.leave_out)

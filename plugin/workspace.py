@@ -15,6 +15,7 @@ from .catalogue import Catalogue
 from .comparing import Comparing
 from .exports import Exports
 from .layers import Layers
+from .publishing import Publishing
 from .uncertainty import Uncertainty
 
 
@@ -26,12 +27,18 @@ class Workspace:
         self.checking, self.surveying = Checking(analysis), Surveying(analysis)
         self.exports = Exports(analysis)
         self.layers = Layers(analysis, self.areas, self.exports)
+        self.publishing = Publishing(analysis, self.exports)
         parts = (self.uncertainty, self.comparing, self.checking, self.surveying)
         self.exports.watches = [part.watch for part in parts]
         self.workers = [
             *(analysis.evaluator, analysis.resampler, self.areas.worker, self.exports.worker),
             *(part.worker for part in parts),
         ]
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether all that goes with the evaluation has come in."""
+        return not (self.analysis.resampler.is_busy or self.uncertainty.worker.is_busy)
 
     @property
     def study(self) -> Study | None:

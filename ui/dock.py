@@ -159,7 +159,8 @@ class Dock(QgsDockWidget):
         """One map's figures would be mistaken for those of the maps being compared."""
         is_comparing = self.tabs.currentWidget() is self.compare
         self.figures.setVisible(not is_comparing and self.tabs.currentWidget() is not self.areas)
-        self.bar.setVisible(not is_comparing)
+        for own in (self.bar, self.buttons.add_binary, self.buttons.add_uncertainty):
+            own.setVisible(not is_comparing)
 
     def _show_evaluation(self) -> None:
         evaluation = self.analysis.evaluation

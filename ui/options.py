@@ -172,7 +172,7 @@ class Options(QTabWidget):
         )
         self._group("Layouts and files")
         tip = "Localities of threatened species are sensitive"
-        self._check("Draw the sites in layouts and reports", "publish_sites", tip)
+        self._check("Draw the sites in layouts", "publish_sites", tip)
         self._check("Letter paper, not A4", "letter_paper", "For layouts")
         self._check("An atlas page for each protected area", "with_atlas", "As a second layout")
         folder = QgsFileWidget()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from string import ascii_lowercase
 
 from ..digits import counted, rounded_text
 from ..scale import Scale
@@ -96,6 +97,25 @@ def regions_table(comparison: Comparison) -> Table:
     return Table("groups", ("Group", "Model", "Reading", *SKILL_COLUMNS, "Presences", others), rows)
 
 
+def brief_table(comparison: Comparison) -> Table:
+    """The models by their panels' letters or, if there is only one, its groups."""
+    named = [
+        (f"({letter})", each.evaluation, each.resampling)
+        for letter, each in zip(ascii_lowercase, comparison.models)
+    ]
+    groups = [
+        (each.name, each.evaluation, each.resampling)
+        for each in comparison.regions
+        if each.evaluation
+    ]
+    rows = []
+    for name, evaluation, resampling in named if comparison.differences else groups:
+        max_tss, ends, _, t_star, auc = _skill(evaluation, resampling)
+        rows.append((words(name), max_tss, ends, t_star, auc))
+    first = "Map" if comparison.differences else "Group"
+    return Table("brief", (first, *SKILL_COLUMNS[:2], *SKILL_COLUMNS[3:]), rows[:MOST_CURVES])
+
+
 def models_plot(comparison: Comparison) -> Plot:
     evaluations = {model.name: model.evaluation for model in comparison.models}
     return _overlay(evaluations, on_one_scale(list(evaluations.values())))
@@ -107,7 +127,7 @@ def regions_plot(comparison: Comparison, model_name: str) -> Plot:
     return _overlay(_groups_of(comparison, model_name) or own, True)
 
 
-def comparison_summary(comparison: Comparison) -> str:
+def comparison_summary(comparison: Comparison, with_notices: bool = True) -> str:
     best = comparison.models[0]
     sentences = []
     if best.verdict is Verdict.TOO_FEW:
@@ -120,7 +140,9 @@ def comparison_summary(comparison: Comparison) -> str:
             _on_many(comparison),
         ]
     sentences += [_on_groups(comparison), best.evaluation.account()]
-    return " ".join(filter(None, [*sentences, *(notice.text for notice in comparison.notices)]))
+    return " ".join(
+        filter(None, [*sentences, *(notice.text for notice in comparison.notices if with_notices)])
+    )
 
 
 def _groups_of(comparison: Comparison, model_name: str) -> dict[str, Evaluation]:
@@ -214,3 +236,6 @@ def _overlay(models: Mapping[str, Evaluation], is_one_scale: bool) -> Plot:
     label = THRESHOLD_AXIS if is_one_scale else "Threshold (share of each map's scale)"
     y_label = "TSS" if len(shown) == len(models) else f"TSS (first {len(shown)} of {len(models)})"
     return tss_plot([*marks, *BENCHMARKS], axis if is_one_scale else (0.0, 1.0), y_label, label)
+
+
+TABLES = (ranking_table, differences_table, regions_table)

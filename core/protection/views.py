@@ -61,6 +61,20 @@ def areas_table(check: AreaCheck, names: Sequence[str]) -> Table:
     return Table("protected_areas", ("Area", *AREA_COLUMNS.values()), rows)
 
 
+def leading_rows(check: AreaCheck) -> list[int]:
+    """The areas in order of their suitable km², most first."""
+    return np.argsort(-check.suitable_km2, kind="stable").tolist()
+
+
+def leading_table(check: AreaCheck, names: Sequence[str], most: int) -> Table:
+    rows = [
+        (words(names[at]), area(float(check.suitable_km2[at])), words(check.verdicts[at].value))
+        for at in leading_rows(check)[:most]
+        if check.suitable_km2[at] > 0
+    ]
+    return Table("leading_areas", ("Leading areas", "Suitable km²", "Verdict"), rows)
+
+
 def gap_table(check: AreaCheck) -> Table:
     groups = {"": [check.gap], "Region: ": check.regions, "Category: ": check.categories}
     rows = [
@@ -138,9 +152,11 @@ def gap_plot(check: AreaCheck) -> Plot:
     return Plot(THRESHOLD_AXIS, "Protected (%)", axis, (0, top), tuple(marks))
 
 
-def check_summary(check: AreaCheck) -> str:
+def check_summary(check: AreaCheck, with_notices: bool = True) -> str:
     sentences = [_on_gap(check), _on_areas(check), _on_regions(check)]
-    return " ".join(filter(None, [*sentences, *(notice.text for notice in check.notices)]))
+    return " ".join(
+        filter(None, [*sentences, *(notice.text for notice in check.notices if with_notices)])
+    )
 
 
 def _percent(share: float | None) -> str:

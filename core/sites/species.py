@@ -21,7 +21,7 @@ class SpeciesColumn:
     def __init__(self, values: Collection[object]) -> None:
         texts, index = categorise(values)
         # "Genus species" and "genus_species" are one.
-        keys = [" ".join(_words(text)) if _is_species(text) else "" for text in texts]
+        keys = [" ".join(words_of(text)) if _is_species(text) else "" for text in texts]
         spelling = dict(zip(reversed(keys), reversed(texts)))
         self._keys = [key for key in dict.fromkeys(keys) if key]
         self.names = [spelling[key] for key in self._keys]
@@ -29,14 +29,17 @@ class SpeciesColumn:
         self._index = np.array([places.get(key, -1) for key in keys], np.intp)[index]
 
     def rows_of(self, name: str, is_presence: np.ndarray) -> np.ndarray:
-        key = " ".join(_words(name))
+        key = " ".join(words_of(name))
         if key not in self._keys:
             raise EvaluatorError(f"No record is of “{name}”: the records are of {self._listed()}.")
         return (self._index == self._keys.index(key)) | ((self._index < 0) & ~is_presence)
 
+    def count_nameless(self, is_presence: np.ndarray) -> int:
+        return int(np.count_nonzero((self._index < 0) & is_presence))
+
     def named_by(self, map_name: str) -> str | None:
         """The longest name spelt out in the map's; else the only one whose first two words are."""
-        words = _words(map_name)
+        words = words_of(map_name)
         runs = {"".join(words[at:end]) for end in range(len(words) + 1) for at in range(end)}
         whole = [name for name, key in zip(self.names, self._keys) if key.replace(" ", "") in runs]
         if whole:
@@ -72,5 +75,5 @@ def _is_species(text: str) -> bool:
     return text.lower() not in (NO_VALUE, "na", *BACKGROUND_WORDS)
 
 
-def _words(text: str) -> Sequence[str]:
+def words_of(text: str) -> Sequence[str]:
     return re.findall(r"[^\W_]+", text.casefold())

@@ -12,6 +12,7 @@ from ..feedback import EvaluatorError, Notice
 from ..raster.grid import Grid
 from ..raster.source import Raster
 from ..sampling.landscape import Landscape
+from ..sampling.zonal import Scoring
 from ..scale import Scale
 from ..sites.geometry import Points
 from ..sites.labels import ABSENT, PRESENT, UNKNOWN
@@ -45,6 +46,8 @@ class Evaluation:
     input_notices: tuple[Notice, ...] = ()
     size_tss: float | None = None
     """For polygons, the maximum TSS that their size alone reaches."""
+    scoring: Scoring | None = None
+    """For polygons."""
 
     def __post_init__(self) -> None:
         _check_classes(self.records, self.uses_map_background)

@@ -111,7 +111,15 @@ def evaluate(
     )
     progress(1.0)
     return Evaluation(
-        raster, grid, records, has_absences, background, landscape, tuple(notices), size_tss
+        raster,
+        grid,
+        records,
+        has_absences,
+        background,
+        landscape,
+        tuple(notices),
+        size_tss,
+        scoring if isinstance(sites, Polygons) else None,
     )
 
 

@@ -47,6 +47,7 @@ DEFAULT_PLAN = Plan()
 class Resampling:
     """Intervals are at 95%. An expected TSS is None if no site is ever left out."""
 
+    plan: Plan
     method: str
     band: Band
     max_tss_interval: tuple[float, float]
@@ -98,7 +99,9 @@ def resample_together(
         # Shuffling would treat clustered sites as independent. The bootstrap's own largest
         # excess over the observed profile is what luck does with these clusters.
         shuffles = evaluation.counts, plan.resamples, rng, stage(report, 0.7, 1)
-        results.append(draws.summary(method, None if clusters else shuffled_maxima(*shuffles)))
+        results.append(
+            draws.summary(plan, method, None if clusters else shuffled_maxima(*shuffles))
+        )
     return results
 
 
@@ -123,7 +126,7 @@ class _Draws:
         scored = _tss_at(left_out, t_star), _tss_at(left_out, by_rule)
         self._batches.append((t_star, by_rule, tss.max(axis=1), drawn.auc, excess, *scored))
 
-    def summary(self, method: str, by_chance: np.ndarray | None) -> Resampling:
+    def summary(self, plan: Plan, method: str, by_chance: np.ndarray | None) -> Resampling:
         columns = map(np.concatenate, zip(*self._batches))
         t_stars, by_rule, maxima, aucs, excess, left_out_at_t_star, left_out_by_rule = columns
         by_chance = excess if by_chance is None else by_chance
@@ -133,6 +136,7 @@ class _Draws:
         bias = max(0.0, float(maxima.mean()) - max_tss)
         low, high = float(band.low[observed.best]) - bias, float(band.high[observed.best])
         return Resampling(
+            plan,
             method,
             band,
             (max(0.0, low), min(1.0, high)),

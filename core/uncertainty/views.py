@@ -23,9 +23,7 @@ def length_plot(landscape: Landscape, limit: float) -> Plot:
     known = ~np.isnan(length)
     marks = (
         Dots("Cells", values[known], length[known], colours.UNCERTAINTY_RAMP[3]),
-        Level(
-            f"High uncertainty: above {rounded_text(limit)}", limit, colours.VERMILION, in_key=True
-        ),
+        Level(f"High: above {rounded_text(limit)}", limit, colours.VERMILION, in_key=True),
     )
     top = max(limit, float(length[known].max(initial=0)))
     return Plot("Suitability", "Interval length", landscape.scale.axis, (0, top), marks)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import io
 import os
 import textwrap
@@ -18,7 +19,16 @@ from .plots import Curve, Dots, Level, Mark, Marker, Plot, Ribbon, Stretch
 FIGURE_FORMATS = ("pdf", "svg", "png")
 JOURNAL_WIDTHS_MM = {"one column": 85.0, "two columns": 175.0}
 MM_PER_INCH, PNG_DPI, FONT_POINTS = 25.4, 600, 8
-MM_PER_CHARACTER, MM_PER_KEY_LINE, MM_PER_KEY_SYMBOL = 1.55, 3.9, 13
+MM_PER_CHARACTER, MOST_KEY_COLUMNS = 1.9, 4
+KEY_STYLE = {
+    "loc": "lower center",
+    "fontsize": FONT_POINTS,
+    "frameon": False,
+    "borderaxespad": 0,
+    "columnspacing": 1.0,
+    "labelspacing": 0.3,
+    "handletextpad": 0.5,
+}
 MARGIN = 0.03
 # Without a date, the same plot gives the same file.
 UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
@@ -41,54 +51,54 @@ def save_figure(plot: Plot, output: str | os.PathLike[str], width_mm: float = 85
 def figure_bytes(plot: Plot, kind: str, width_mm: float, height_mm: float | None = None) -> bytes:
     """With no height given, the figure grows to hold its key."""
     keyed = [mark for mark in plot.marks if not isinstance(mark, Level) or mark.in_key]
-    characters = int((width_mm - MM_PER_KEY_SYMBOL) / MM_PER_CHARACTER)
+    characters = int(width_mm / MM_PER_CHARACTER)
     names = [textwrap.fill(mark.name, characters, max_lines=2, placeholder="…") for mark in keyed]
-    columns = _key_columns(names, width_mm)
-    lines = -(-sum(name.count("\n") + 1 for name in names) // columns)
-    height_mm = height_mm or 25 + 0.38 * width_mm + lines * MM_PER_KEY_LINE
     with _DRAWING:
-        figure = _new_figure(width_mm, height_mm)
+        figure = _new_figure(width_mm, height_mm or width_mm)
         axes = figure.add_subplot()
         _frame(axes, plot)
         drawn = {id(mark): _draw(axes, mark, plot.y_range) for mark in plot.marks}
-        key = figure.legend(
-            [drawn[id(mark)] for mark in keyed],
-            ["key"] * len(keyed),
-            loc="lower center",
-            ncol=columns,
-            fontsize=FONT_POINTS,
-            frameon=False,
-            borderaxespad=0,
-            columnspacing=1.2,
-            labelspacing=0.3,
-        )
-        # Set afterwards, since a legend drops a name that begins with an underscore.
-        for label, name in zip(key.get_texts(), names):
-            label.set_text(_literal(name))
-        key_top = key.get_window_extent(figure.canvas.get_renderer()).y1 / figure.bbox.height
-        figure.tight_layout(pad=0.4, rect=(0, key_top, 1, 1))
+        key_inches = _add_key(figure, [drawn[id(mark)] for mark in keyed], names)
+        if height_mm is None:
+            figure.set_figheight((25 + 0.38 * width_mm) / MM_PER_INCH + key_inches)
+        figure.tight_layout(pad=0.4, rect=(0, key_inches / figure.get_figheight(), 1, 1))
         content = io.BytesIO()
         figure.savefig(content, format=kind, dpi=PNG_DPI, facecolor="white", metadata=UNDATED[kind])
     return content.getvalue()
 
 
+def png_bytes(rgba: np.ndarray) -> bytes:
+    content = io.BytesIO()
+    _matplotlib("image").imsave(content, rgba, format="png", origin="upper")
+    return content.getvalue()
+
+
 def _new_figure(width_mm: float, height_mm: float) -> Any:
+    figure = _matplotlib("figure").Figure((width_mm / MM_PER_INCH, height_mm / MM_PER_INCH))
+    return _matplotlib("backends.backend_agg").FigureCanvasAgg(figure).figure
+
+
+def _matplotlib(module: str) -> Any:
+    """Imported on first use: it is slow to load, and some installations lack it."""
     try:
-        from matplotlib.backends.backend_agg import FigureCanvasAgg
-        from matplotlib.figure import Figure
+        return importlib.import_module(f"matplotlib.{module}")
     except ImportError as error:
         raise EvaluatorError(NO_MATPLOTLIB) from error
-    return FigureCanvasAgg(Figure((width_mm / MM_PER_INCH, height_mm / MM_PER_INCH))).figure
 
 
-def _key_columns(names: list[str], width_mm: float) -> int:
-    """As many as fit. The key is filled column by column."""
-
-    def width(columns: int) -> float:
-        parts = np.array_split([len(name) for name in names], columns)
-        return sum(part.max() * MM_PER_CHARACTER + MM_PER_KEY_SYMBOL for part in parts)
-
-    return max((each for each in range(1, len(names) + 1) if width(each) <= width_mm), default=1)
+def _add_key(figure: Any, symbols: list[Any], names: list[str]) -> float:
+    """In as many columns as fit. Returns its height in inches."""
+    columns = min(len(names), MOST_KEY_COLUMNS)
+    while True:
+        key = figure.legend(symbols, ["key"] * len(names), ncol=columns, **KEY_STYLE)
+        # Set afterwards, since a legend drops a name that begins with an underscore.
+        for label, name in zip(key.get_texts(), names):
+            label.set_text(_literal(name))
+        extent = key.get_window_extent(figure.canvas.get_renderer())
+        if extent.width <= figure.bbox.width or columns <= 1:
+            return float(extent.height / figure.dpi)
+        key.remove()
+        columns -= 1
 
 
 def _frame(axes: Any, plot: Plot) -> None:

@@ -8,9 +8,10 @@ from .. import colours
 from ..digits import range_text, statistic_text
 from ..skill.counts import DEFAULT_TOLERANCE, Counts
 from ..skill.evaluation import Evaluation
+from ..study import Study
 from ..sureness.resampling import Resampling
 from ..sureness.verdict import ACCURATE_TSS
-from .plots import Curve, Dash, Level, Mark, Marker, Plot, Ribbon, Stretch, steps
+from .plots import Curve, Dash, Level, Mark, Marker, Plot, Ribbon, Stretch, steps, with_threshold
 
 THRESHOLD_AXIS = "Threshold (suitability)"
 BENCHMARKS = (
@@ -43,6 +44,11 @@ def profile_plot(
     if with_rates:
         marks += rate_curves(evaluation)
     return tss_plot(marks, axis, "TSS and rates" if with_rates else "TSS")
+
+
+def printed_profile(study: Study) -> Plot:
+    plot = profile_plot(study.evaluation, study.resampling, study.tolerance)
+    return with_threshold(plot, study.cut.threshold, study.threshold_text)
 
 
 def tss_plot(

@@ -60,15 +60,26 @@ class Table:
         self._write(text, "\t", decimal_mark)
         return text.getvalue()
 
+    def records(self) -> list[dict[str, Value]]:
+        names = self._value_names()
+        return [
+            dict(zip(names, (value for cell in row for value in cell.values))) for row in self.rows
+        ]
+
+    def _value_names(self) -> list[str]:
+        return [
+            name
+            for each in self.columns
+            for name in (
+                [each]
+                if isinstance(each, str)
+                else [f"{each.interval_of} low", f"{each.interval_of} high"]
+            )
+        ]
+
     def _write(self, file: TextIO, delimiter: str, decimal_mark: str) -> None:
         writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
-        headings = [
-            [each]
-            if isinstance(each, str)
-            else [f"{each.interval_of} {end}" for end in ("low", "high")]
-            for each in self.columns
-        ]
-        writer.writerow(name for names in headings for name in names)
+        writer.writerow(self._value_names())
         for row in self.rows:
             writer.writerow(_field(value, decimal_mark) for cell in row for value in cell.values)
 

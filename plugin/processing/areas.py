@@ -22,7 +22,7 @@ def area_parameters(optional: bool = False) -> list[QgsProcessingParameterDefini
         sites("REGIONS", "Regions", optional=True),
         field("REGION_FIELD", "Region name field (empty: guessed)", "REGIONS"),
         sites("KNOWN_RANGE", "Known range", optional=True),
-        number("TARGET_PERCENT", "Target (%; 0: Rodrigues et al.)", 0.0, 0, 100),
+        target_parameter(),
         limit_parameter(),
     ]
     return [
@@ -30,6 +30,10 @@ def area_parameters(optional: bool = False) -> list[QgsProcessingParameterDefini
         field("STATUS_FIELD", "Reported status (empty: not surveyed)", "AREAS"),
         *map(advanced, settings),
     ]
+
+
+def target_parameter() -> QgsProcessingParameterDefinition:
+    return number("TARGET_PERCENT", "Target (%; 0: Rodrigues et al.)", 0.0, 0, 100)
 
 
 class AreasRequest:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
 from qgis.core import (
@@ -35,7 +36,7 @@ class Arguments:
         context: QgsProcessingContext,
     ) -> None:
         self._algorithm, self._values, self._context = algorithm, parameters, context
-        self.transform_context = context.transformContext()
+        self.transform_context, self.project = context.transformContext(), context.project()
         self.vector_files: list[str] = []
         """Those read so far, which no output may replace."""
 
@@ -82,6 +83,20 @@ class Arguments:
                 raise _unreadable(each)
             bands += [band for layer in layers for band in bands_of(layer)]
         return bands
+
+    def maps(self, name: str) -> list[Raster]:
+        """The first band of each. A file is not opened here, so a damaged one fails alone."""
+        given = self._values[name] if self.is_given(name) else []
+        maps = []
+        for each in given if isinstance(given, list) else [given]:
+            if isinstance(each, str) and os.path.isfile(each):
+                maps.append(Raster(each, name=Path(each).stem))
+            else:
+                layers = self._algorithm.parameterAsLayerList({name: each}, name, self._context)
+                maps += list(map(raster_of, layers)) or [
+                    Raster(str(each), name=Path(str(each)).stem)
+                ]
+        return maps
 
     def source(self, name: str) -> Source:
         given = self._values.get(name)

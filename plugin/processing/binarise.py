@@ -5,8 +5,9 @@ from qgis.core import QgsProcessingParameterDefinition, QgsProcessingParameterRa
 from ...core import binarise
 from . import parameters
 from .arguments import Arguments
-from .base import Algorithm, Results, Run, Work
+from .base import Algorithm, Work
 from .rasters import AREA_NUMBERS, present_binary
+from .run import Results, Run
 
 
 class Binarise(Algorithm):

@@ -15,7 +15,8 @@ from ...core.feedback import stage
 from ..styles import style_agreement
 from . import parameters
 from .arguments import Arguments
-from .base import Algorithm, Results, Run, Work
+from .base import Algorithm, Work
+from .run import Results, Run
 from .validation import plan_of, plan_parameters, validation_of, validation_parameters
 
 TABLES = {"RANKING": ranking_table, "DIFFERENCES": differences_table, "GROUPS": regions_table}

@@ -8,7 +8,8 @@ from ..outputs import confidence_name
 from ..styles import style_confidence
 from . import parameters
 from .arguments import Arguments
-from .base import Algorithm, Results, Run, Work
+from .base import Algorithm, Work
+from .run import Results, Run
 from .sources import limit_parameter, source_of, source_parameters
 
 AREAS = {

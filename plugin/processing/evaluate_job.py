@@ -10,8 +10,8 @@ from ...core.views.numbers import study_numbers
 from .. import site_layer
 from ..outputs import uncertainty_name
 from .arguments import Arguments
-from .base import Results, Run
 from .rasters import present_binary, present_uncertainty
+from .run import Results, Run
 from .study import StudyRequest
 
 

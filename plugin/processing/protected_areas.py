@@ -11,8 +11,9 @@ from ..styles import style_unprotected
 from . import parameters
 from .areas import AreasRequest, area_parameters
 from .arguments import Arguments
-from .base import Algorithm, Results, Run, Work
+from .base import Algorithm, Work
 from .parameters import advanced
+from .run import Results, Run
 from .sources import source_of, source_parameters
 from .validation import label_parameters, polygon_parameters
 

@@ -9,7 +9,10 @@ from .binarise import Binarise
 from .compare import Compare
 from .confidence import MapConfidence
 from .evaluate import Evaluate
+from .evaluate_species import EvaluateSpecies
+from .layout import Layout
 from .protected_areas import ProtectedAreas
+from .report import Report
 from .survey_sites import SurveySites
 from .uncertainty import Uncertainty
 
@@ -21,6 +24,9 @@ ALGORITHMS = (
     Compare,
     ProtectedAreas,
     SurveySites,
+    Layout,
+    Report,
+    EvaluateSpecies,
 )
 
 

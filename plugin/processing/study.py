@@ -10,7 +10,7 @@ from ...core.skill.counts import DEFAULT_TOLERANCE
 from ...core.study import study_of
 from . import parameters
 from .arguments import Arguments
-from .base import Run
+from .run import Run
 from .sources import source_of, source_parameters
 from .validation import (
     criterion_of,

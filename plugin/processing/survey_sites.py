@@ -19,8 +19,9 @@ from ..survey import (
 from ..vectors import SiteReader
 from . import parameters
 from .arguments import Arguments
-from .base import Algorithm, Results, Run, Work, is_file
+from .base import Algorithm, Work
 from .parameters import number
+from .run import Results, Run, is_file
 from .sources import source_of, source_parameters
 
 

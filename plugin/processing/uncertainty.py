@@ -5,8 +5,9 @@ from qgis.core import QgsProcessingParameterDefinition, QgsProcessingParameterRa
 from ...core import Kind, Summary, UncertaintySource, map_draws
 from . import parameters
 from .arguments import Arguments
-from .base import Algorithm, Results, Run, Work
+from .base import Algorithm, Work
 from .rasters import present_uncertainty
+from .run import Results, Run
 
 EXTRAS = [summary for summary in Summary if summary is not Summary.LENGTH]
 

@@ -18,6 +18,7 @@ from support.driving import (
     shown_figures,
     table_rows,
     type_in,
+    use_menu,
     wait_until,
 )
 
@@ -141,8 +142,7 @@ def test_a_table_copies_and_saves_but_never_over_a_layer(dock, tutorial, tmp_pat
 
 
 def test_the_sampled_sites_become_a_layer(dock, tutorial, project):
-    dock.buttons.export.menu().actions()[0].trigger()
-    settle(dock)
+    use_menu(dock, dock.buttons.export, "Add the sampled")
     (layer,) = project.mapLayersByName("suitability: sites at ≥ 0.34059215")
     outcomes = [feature["outcome"] for feature in layer.getFeatures()]
     assert (len(outcomes), outcomes.count("false negative")) == (800, 30)

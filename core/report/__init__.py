@@ -1,0 +1,1 @@
+"""A study as an HTML report, and as JSON."""

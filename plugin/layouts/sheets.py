@@ -1,0 +1,240 @@
+"""What each sheet shows. This part writes its files in the background, and touches no layer."""
+
+from __future__ import annotations
+
+import string
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, Callable, NamedTuple
+
+from ...core import Comparison, Raster, Study, binarise, colours, map_uncertainty, printed_profile
+from ...core.comparison import views as comparison_views
+from ...core.digits import range_text
+from ...core.feedback import Progress, stage
+from ...core.files import whole_folder
+from ...core.protection.views import check_summary, gap_plot, leading_table
+from ...core.report.findings import key_figures
+from ...core.uncertainty.reader import scale_of
+from ...core.views.arrangement import A4, HEADING, Arrangement, arrange
+from ...core.views.figure import figure_bytes
+from ...core.views.plots import Plot
+from ...core.views.projection import Projection, projection_for
+from ...core.views.tables import Table
+from .. import area_layer, site_layer, styles
+from ..outputs import map_name
+from ..protection import CheckedAreas
+from ..writing import write_features
+
+# In mm: the legend of a ramp, and each line of one with classes.
+RAMP_LEGEND, LEGEND_LINE = 13.0, 4.0
+LEADING_AREAS = 10
+
+
+class Layer(NamedTuple):
+    name: str
+    source: Raster | Path
+    """A path is a vector file."""
+    style: Callable[[Any], None]
+
+
+class Panel(NamedTuple):
+    heading: str
+    layers: tuple[Layer, ...]
+    """Top first."""
+
+
+@dataclass(frozen=True)
+class Format:
+    paper: tuple[float, float] = A4
+    title: str = ""
+    with_sites: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    title: str
+    data_crs: str | None
+    projection: Projection
+    places: Arrangement
+    panels: list[Panel]
+    plot_heading: str
+    plot_svg: bytes
+    table: Table
+    text: str
+    footnote: str
+
+
+def evaluation_sheet(study: Study, form: Format, folder: Path, progress: Progress) -> Sheet:
+    evaluation, raster = study.evaluation, study.evaluation.raster
+    panels = [
+        Panel(
+            f"Suitability ({range_text(evaluation.scale.axis)})",
+            (_suitability(raster, evaluation.scale.axis),),
+        )
+    ]
+    with whole_folder(folder) as scratch:
+        if study.source.rasters or study.resampling:
+            report = stage(progress, 0, 0.5)
+            result = map_uncertainty(
+                study.source,
+                scratch / "uncertainty.tif",
+                evaluation,
+                study.resampling,
+                progress=report,
+            )
+            layer = Layer(
+                result.title,
+                Raster(folder / result.path.name),
+                partial(styles.style_summary, result=result),
+            )
+            unit = "suitability units" if study.source.rasters else "share of thresholds passed"
+            heading = result.title if study.source.is_normal else f"{result.title} ({unit})"
+            panels.append(Panel(heading, (layer,)))
+        km2, layers = _binary(study, form, scratch, folder, stage(progress, 0.5, 0.9))
+        panels.append(Panel(f"Suitable at ≥ {study.threshold_text}", layers))
+        return _sheet(
+            form.title or f"Evaluation of {map_name(raster)}",
+            study,
+            form,
+            panels,
+            ("TSS profile", printed_profile(study)),
+            key_figures(study, km2),
+            study.reading,
+            f"{_on_threshold(study)} {evaluation.account()}",
+            legend_lines=3 if form.with_sites else 1,
+        )
+
+
+def areas_sheet(
+    study: Study, checked: CheckedAreas, form: Format, folder: Path, progress: Progress
+) -> Sheet:
+    check = checked.check
+    with whole_folder(folder) as scratch:
+        _, layers = _binary(
+            study, form, scratch, folder, stage(progress, 0, 0.6), styles.style_habitat
+        )
+        write_features(
+            scratch / "areas.gpkg", area_layer.named_areas(checked), stage(progress, 0.6, 0.9)
+        )
+        areas = Layer(
+            "Protected areas", folder / "areas.gpkg", partial(area_layer.style_areas, check=check)
+        )
+        entries = len(area_layer.looks_in(check)) + 2 + 4 * form.with_sites
+        return _sheet(
+            form.title or f"Protected areas and {map_name(check.raster)}",
+            study,
+            form,
+            [Panel("Protected areas by verdict", (*layers[:-1], areas, layers[-1]))],
+            ("Protected share of the suitable area", gap_plot(check)),
+            leading_table(check, checked.names, LEADING_AREAS),
+            check_summary(check, with_notices=False),
+            f"{_on_threshold(study)} An area's score: {check.scoring.text.lower()}.",
+            legend_lines=-(-entries // 2),
+        )
+
+
+def comparison_sheet(
+    study: Study, comparison: Comparison, form: Format, progress: Progress
+) -> Sheet:
+    """With groups and a single map, the plot has a profile for each group."""
+    models, panels = comparison.models[: comparison_views.MOST_CURVES], []
+    for done, model in enumerate(models):
+        raster = model.evaluation.raster
+        axis = scale_of(raster, stage(progress, done / len(models), (done + 1) / len(models))).axis
+        panels.append(Panel(model.name, (_suitability(raster, axis),)))
+    best, has_models = comparison.models[0], bool(comparison.differences)
+    plot = (
+        comparison_views.models_plot(comparison)
+        if has_models
+        else comparison_views.regions_plot(comparison, best.name)
+    )
+    shown = (
+        ""
+        if len(models) == len(comparison.models)
+        else f" The best {len(models)} of {len(comparison.models)} are drawn."
+    )
+    return _sheet(
+        form.title or ("Comparison of models" if has_models else f"{best.name}, by group"),
+        replace(study, evaluation=best.evaluation),
+        form,
+        panels,
+        ("TSS profiles", plot),
+        comparison_views.brief_table(comparison),
+        comparison_views.comparison_summary(comparison, with_notices=False),
+        f"Maps show suitability. Each predicts presence at ≥ t*, where TSS is highest.{shown}",
+    )
+
+
+def _sheet(
+    title: str,
+    study: Study,
+    form: Format,
+    panels: list[Panel],
+    plot: tuple[str, Plot],
+    table: Table,
+    text: str,
+    footnote: str,
+    legend_lines: int = 1,
+) -> Sheet:
+    grid = study.evaluation.grid
+    projection = projection_for(grid)
+    places = arrange(
+        form.paper,
+        len(panels),
+        projection.aspect,
+        max(RAMP_LEGEND, LEGEND_LINE * (legend_lines + 1)),
+    )
+    letters = iter(string.ascii_lowercase)
+    panels = [each._replace(heading=f"({next(letters)}) {each.heading}") for each in panels]
+    svg = figure_bytes(plot[1], "svg", places.plot.width, places.plot.height - HEADING)
+    return Sheet(
+        title,
+        grid.crs,
+        projection,
+        places,
+        panels,
+        f"({next(letters)}) {plot[0]}",
+        svg,
+        table,
+        text,
+        footnote,
+    )
+
+
+def _suitability(raster: Raster, axis: tuple[float, float]) -> Layer:
+    style = partial(
+        styles.style_ramp, ends=axis, ramp=colours.SUITABILITY_RAMP, band=raster.band, clip=True
+    )
+    return Layer(raster.label, raster, style)
+
+
+def _binary(
+    study: Study,
+    form: Format,
+    scratch: Path,
+    folder: Path,
+    progress: Progress,
+    style: Callable[[Any], None] = styles.style_binary,
+) -> tuple[float | None, tuple[Layer, ...]]:
+    """The suitable km², and the binary map under any sites."""
+    area = binarise(
+        study.evaluation.raster, study.cut, scratch / "binary.tif", stage(progress, 0, 0.7)
+    )
+    layers = [Layer(f"Suitable at ≥ {study.threshold_text}", Raster(folder / "binary.tif"), style)]
+    if form.with_sites:
+        sites = site_layer.sampled_sites(study.evaluation, study.cut.threshold)
+        write_features(scratch / "sites.gpkg", sites, stage(progress, 0.7, 1))
+        layers.insert(
+            0,
+            Layer(
+                "Sites",
+                folder / "sites.gpkg",
+                partial(site_layer.style_for_print, evaluation=study.evaluation),
+            ),
+        )
+    return area.km2, tuple(layers)
+
+
+def _on_threshold(study: Study) -> str:
+    return f"Presence is predicted at ≥ {study.threshold_text}: {study.cut.rule}."

@@ -1,0 +1,60 @@
+"""Layouts, figures and reports from the dock."""
+
+import pytest
+
+from sdm_evaluator.core import read_results
+from support.driving import click, open_tab, save_through, settle, type_in, use_menu
+from support.files import read_raster, read_rows
+
+pytestmark = pytest.mark.usefixtures("example")
+
+
+def test_a_layout_keeps_its_threshold_when_the_docks_moves(dock, project):
+    opened, listed = [], dock.inputs.suitability.layer.count()
+    dock.workspace.publishing.layoutAdded.connect(opened.append)
+    type_in(dock.bar.threshold, "0.8")
+    use_menu(dock, dock.buttons.layouts, "Evaluation")
+    type_in(dock.bar.threshold, "0.2")
+    use_menu(dock, dock.buttons.layouts, "Evaluation")
+    assert [each.itemById("Heading 3").text() for each in opened] == [
+        f"(c) Suitable at ≥ {t}" for t in (0.8, 0.2)
+    ]
+    high, low = (read_raster(each.itemById("Map 3").layers()[0].source()).sum() for each in opened)
+    assert 0 < high < low
+    assert dock.inputs.suitability.layer.count() == listed
+
+
+def test_the_other_sheets_wait_for_their_results(dock, project):
+    assert [each.isEnabled() for each in dock.buttons.layouts.menu().actions()] == [
+        True,
+        False,
+        False,
+    ]
+    dock.analysis.choose(with_atlas=True)
+    for tab, button, sheet in (
+        ("Protected areas", dock.areas.check, "Protected"),
+        ("Compare", dock.compare.compare, "Comparison"),
+    ):
+        open_tab(dock, tab)
+        click(button)
+        settle(dock)
+        use_menu(dock, dock.buttons.layouts, sheet)
+    assert [each.atlas().enabled() for each in project.layoutManager().printLayouts()] == [
+        False,
+        True,
+        False,
+    ]
+
+
+def test_a_figure_saves_with_its_numbers_and_a_report_with_its_results(dock, tmp_path):
+    click(dock.profile.view.save)
+    save_through(dock, tmp_path / "profile.pdf", "PDF, two columns")
+    assert (tmp_path / "profile.pdf").read_bytes().startswith(b"%PDF")
+    (peak,) = (row for row in read_rows(tmp_path / "profile_numbers.csv") if row["Series"] == "t*")
+    assert float(peak["TSS"]) == dock.analysis.evaluation.max_tss
+    use_menu(dock, dock.buttons.export, "Save a report")
+    save_through(dock, tmp_path / "report.html")
+    assert "quantiles of 100 draws" in (tmp_path / "report.html").read_text()
+    use_menu(dock, dock.buttons.export, "Save the results")
+    save_through(dock, tmp_path / "results.json")
+    assert read_results(tmp_path / "results.json")["results"]["TP"] == 83
