@@ -1,5 +1,7 @@
 """The GIS-agnostic core. The names exported here are its public API; see docs/python-api.md."""
 
+# On unloading a plugin, QGIS forgets only the packages that an import has named.
+from . import report, sampling, skill, species, sureness, survey, uncertainty  # noqa: F401
 from .binary import SuitableArea, binarise
 from .comparison.agreement import map_agreement
 from .comparison.models import Comparison, compare

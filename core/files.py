@@ -8,7 +8,9 @@ import shutil
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
+from typing import Optional
 
 from .feedback import EvaluatorError
 
@@ -16,18 +18,46 @@ from .feedback import EvaluatorError
 SIDECARS = (".aux.xml", ".ovr", ".msk", "-wal", "-shm")
 LONGEST_STEM = 60
 RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)", re.IGNORECASE)
+PROBE_BYTES = 8192
+
+# Each file changed so far, and where its earlier content waits, if it had any.
+Changes = list[tuple[Path, Optional[Path]]]
+_changes: ContextVar[Changes | None] = ContextVar("changes", default=None)
+
+
+class OutputError(EvaluatorError):
+    """The fault lies with the place written to, and not with any input."""
+
+
+@contextmanager
+def all_or_none() -> Iterator[Changes]:
+    """If the block fails, every file that this thread wrote in it is put back as it was."""
+    outer = _changes.get()
+    changes: Changes = []
+    token = _changes.set(changes)
+    try:
+        yield changes
+    except BaseException:
+        for path, earlier in reversed(changes):
+            with suppress(OSError):
+                os.replace(earlier, path) if earlier else path.unlink()
+        raise
+    finally:
+        _changes.reset(token)
+    if outer is not None:
+        outer += changes
+        return
+    for earlier in (each for _, each in changes if each):
+        with suppress(OSError):
+            earlier.unlink()
 
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
     """A path in a scratch folder. If the block succeeds, it and its sidecars move beside `path`."""
     with _scratch_folder(path) as folder:
-        scratch = folder / path.name
-        yield scratch
-        # The main file first: if it is locked, nothing has changed yet.
-        _move(scratch, path)
-        for sidecar in folder.iterdir():
-            sidecar.replace(path.with_name(sidecar.name))
+        yield folder / path.name
+        _move_all(folder, path.parent)
 
 
 @contextmanager
@@ -37,10 +67,8 @@ def whole_folder(folder: Path, input_files: Sequence[str] = ()) -> Iterator[Path
     try:
         with _scratch_folder(folder / "results") as scratch:
             yield scratch
-            files = sorted(scratch.iterdir())
-            check_writable([folder / each.name for each in files], input_files)
-            for each in files:
-                _move(each, folder / each.name)
+            check_writable([folder / each.name for each in scratch.iterdir()], input_files)
+            _move_all(scratch, folder)
     finally:
         if is_new:
             with suppress(OSError):
@@ -75,12 +103,30 @@ def safe_stem(name: str) -> str:
     return f"{stem}_" if RESERVED_ON_WINDOWS.fullmatch(stem) else stem
 
 
-def _move(scratch: Path, path: Path) -> None:
-    scratch.replace(path)
-    for suffix in SIDECARS:
-        Path(f"{path}{suffix}").unlink(missing_ok=True)
-    if path.suffix == ".shp":
-        path.with_suffix(".qix").unlink(missing_ok=True)
+def _move_all(scratch: Path, folder: Path) -> None:
+    files = sorted(scratch.iterdir())
+    paths = [folder / each.name for each in files]
+    stale = [Path(f"{path}{suffix}") for path in paths for suffix in SIDECARS]
+    stale += [path.with_suffix(".qix") for path in paths if path.suffix == ".shp"]
+    for each in files:
+        _check_room(each)
+    with all_or_none() as changes:
+        for path in filter(Path.is_file, dict.fromkeys([*paths, *stale])):
+            earlier = path.with_name(f"{uuid.uuid4().hex[:8]}.replaced")
+            os.replace(path, earlier)
+            changes.append((path, earlier))
+        for each, path in zip(files, paths):
+            os.replace(each, path)
+            changes.append((path, None))
+
+
+def _check_room(path: Path) -> None:
+    """Some writers say nothing when the disk fills. It is then still too full for a little more."""
+    with path.open("ab") as file:
+        size = file.tell()
+        file.write(bytes(PROBE_BYTES))
+        file.flush()
+        file.truncate(size)
 
 
 @contextmanager
@@ -98,7 +144,7 @@ def _scratch_folder(path: Path) -> Iterator[Path]:
     except OSError as error:
         is_locked = isinstance(error, PermissionError) and folder.exists()
         cause = "it may be open in another program" if is_locked else error.strerror
-        raise EvaluatorError(
+        raise OutputError(
             f"“{path.name}” cannot be written in the folder {path.parent} ({cause})."
         ) from error
     finally:

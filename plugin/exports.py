@@ -9,6 +9,7 @@ from qgis.core import QgsMapLayer, QgsRasterLayer, QgsVectorLayer
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from ..core.feedback import Progress
+from ..core.files import all_or_none
 from . import outputs
 from .analysis import Analysis
 from .tasks import Worker
@@ -55,7 +56,8 @@ class Exports(QObject):
                 if path.exists():
                     self.saved.emit(path)
 
-            self.worker.start(f"writing {path.name}", lambda report: write(path, report), deliver)
+            work = all_or_none()(lambda report: write(path, report))
+            self.worker.start(f"writing {path.name}", work, deliver)
 
     def add_layer(
         self, path: Path, write: Write, dress: Callable[[Any, Any], str], above: str = ""

@@ -19,6 +19,7 @@ from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime, QVariant
 from ..core import EvaluatorError, Notice, limits
 from ..core.feedback import Progress
 from .crs import crs_text
+from .lost_rows import RowCheck
 from .ogr_stream import Stream, stream_of
 from .rasters import REMOTE_SOURCE
 
@@ -76,15 +77,17 @@ class FeatureReader:
         self._features = QgsVectorLayerFeatureSource(layer)
         self._stream: Stream | None = stream_of(layer, list(self._indexes.values()))
         self._as_windows_text = None if self._stream else _as_windows_text(layer)
+        self._row_check = RowCheck(layer)
 
     def read(self, progress: Progress) -> Features:
         streamed = self._stream.read(progress) if self._stream else None
         ids, shapes, columns = streamed or self._walk(progress)
+        notices = self._row_check.notices(ids.size)
         if self._wanted_ids is not None:
             rows = np.flatnonzero(np.isin(ids, list(self._wanted_ids)))
             ids, shapes = ids[rows], [shapes[row] for row in rows.tolist()]
             columns = [column[rows] for column in columns]
-        notices = self._restore_accents(ids, columns)
+        notices += self._restore_accents(ids, columns)
         values = dict(zip(self._indexes, columns))
         return Features(self.name, *self._layout, ids, shapes, values, notices)
 

@@ -7,7 +7,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from qgis.core import QgsRasterLayer
+from qgis.core import QgsProviderRegistry, QgsRasterLayer
 
 from ..core import EvaluatorError, Raster
 from .crs import crs_text
@@ -20,6 +20,10 @@ REMOTE_SOURCE = re.compile(
 def raster_of(layer: QgsRasterLayer, band: int = 1) -> Raster:
     """A band with the CRS and NoData that the user set, which `layer.source()` leaves out."""
     if not layer.isValid():
+        if _holds_several_maps(layer):
+            raise EvaluatorError(
+                f"“{layer.name()}” holds several maps, so load the one that you want as a layer."
+            )
         raise EvaluatorError(
             f"The raster “{layer.name()}” cannot be read: its file is missing or damaged."
         )
@@ -44,6 +48,14 @@ def bands_of(layer: QgsRasterLayer) -> list[Raster]:
     if len(bands) == 1:
         return bands
     return [replace(each, name=f"{each.name}, {layer.bandName(each.band)}") for each in bands]
+
+
+def _holds_several_maps(layer: QgsRasterLayer) -> bool:
+    """As a NetCDF file does, with one for each variable."""
+    if REMOTE_SOURCE.search(layer.source()):
+        return False
+    gdal = QgsProviderRegistry.instance().providerMetadata("gdal")
+    return len(gdal.querySublayers(layer.source())) > 1
 
 
 def _name_of(layer: QgsRasterLayer) -> str:

@@ -11,6 +11,7 @@ from qgis.core import (
     QgsCoordinateTransformContext,
     QgsFeature,
     QgsFeatureSink,
+    QgsFeatureSource,
     QgsFields,
     QgsGeometry,
     QgsVectorFileWriter,
@@ -98,7 +99,13 @@ def unused_name(name: str, fields: QgsFields) -> str:
 
 def _count_in(path: Path) -> int:
     layer = QgsVectorLayer(str(path), "", "ogr", QgsVectorLayer.LayerOptions(False))
-    count = layer.featureCount() if layer.isValid() else -1
+    # A GeoPackage's index is written last of all.
+    is_cut_short = not layer.isValid() or (
+        path.suffix.lower() == ".gpkg"
+        and layer.isSpatial()
+        and layer.hasSpatialIndex() != QgsFeatureSource.SpatialIndexPresence.SpatialIndexPresent
+    )
+    count = -1 if is_cut_short else layer.featureCount()
     sip.delete(layer)
     return count
 

@@ -57,7 +57,8 @@ class Warp:
 class Dataset(Protocol):
     """An open raster, used by one thread at a time. Bands count from 1."""
 
-    def header(self) -> Header: ...
+    def header(self) -> Header:
+        """Of the file itself, whatever it is warped onto."""
 
     def read(self, bands: Sequence[int], window: Window) -> np.ndarray:
         """Stored values, shaped (band, row, column)."""

@@ -37,37 +37,33 @@ def _reference(crs: str) -> osr.SpatialReference:
     return reference
 
 
-def _warped(source: gdal.Dataset, warp: Warp) -> gdal.Dataset:
-    grid = warp.grid
-    x, y = grid.corners()
-    if grid.transform[2] or grid.transform[4]:
-        raise DriverError("it cannot be aligned to a rotated map")
-    return gdal.Warp(
-        "",
+def _warped(source: gdal.Dataset, warp: Warp, window: Window) -> gdal.Dataset:
+    """Into memory, since a warped VRT cannot be given a rotated grid."""
+    kind = gdal_array.NumericTypeCodeToGDALTypeCode(warp.dtype.type)
+    memory = gdal.GetDriverByName("MEM")
+    target = memory.Create("", window.width, window.height, source.RasterCount, kind)
+    target.SetGeoTransform(warp.grid.cut_to(window).transform)
+    done = gdal.Warp(
+        target,
         source,
-        format="VRT",
         srcSRS=warp.source_crs,
         srcNodata=str(warp.source_nodata),
-        dstSRS=grid.crs,
+        dstSRS=warp.grid.crs,
         dstNodata="nan",
-        outputBounds=(x[0], y[-1], x[-1], y[0]),
-        width=grid.width,
-        height=grid.height,
-        outputType=gdal_array.NumericTypeCodeToGDALTypeCode(warp.dtype.type),
         errorThreshold=1e-3,
         overviewLevel="NONE",
-        warpOptions=["UNIFIED_SRC_NODATA=NO"],
+        warpOptions=["UNIFIED_SRC_NODATA=NO", "INIT_DEST=NO_DATA"],
     )
+    _require(done)
+    return target
 
 
 class GdalDataset:
     def __init__(self, path: str, warp: Warp | None = None) -> None:
+        self._warp = warp
         with _driver_errors():
-            self._file = self._data = gdal.OpenEx(path, gdal.OF_RASTER | gdal.OF_VERBOSE_ERROR)
-            _require(self._file)
-            if warp:
-                self._data = _warped(self._file, warp)
-                _require(self._data)
+            self._data = gdal.OpenEx(path, gdal.OF_RASTER | gdal.OF_VERBOSE_ERROR)
+            _require(self._data)
 
     def header(self) -> Header:
         data = self._data
@@ -97,7 +93,10 @@ class GdalDataset:
     def read(self, bands: Sequence[int], window: Window) -> np.ndarray:
         row, col, height, width = window
         with _driver_errors():
-            values = self._data.ReadAsArray(col, row, width, height, band_list=list(bands))
+            data = self._data
+            if self._warp:
+                data, row, col = _warped(data, self._warp, window), 0, 0
+            values = data.ReadAsArray(col, row, width, height, band_list=list(bands))
             _require(values is not None)
         return values.reshape(len(bands), height, width)
 
@@ -110,12 +109,9 @@ class GdalDataset:
 
     def forget_blocks(self) -> None:
         self._data.FlushCache()
-        self._file.FlushCache()
 
     def close(self) -> None:
-        # A warped dataset must go before the file that it reads.
         self._data = None
-        self._file = None
 
 
 class GdalOutput:

@@ -52,6 +52,12 @@ class Grid:
         inside = (col >= 0) & (col < self.width) & (row >= 0) & (row < self.height)
         return inside, row[inside].astype(np.int64), col[inside].astype(np.int64)
 
+    def cut_to(self, window: Window) -> Grid:
+        x0, y0 = map(float, self.to_map(np.array(window.col), np.array(window.row)))
+        _, x_per_col, x_per_row, _, y_per_col, y_per_row = self.transform
+        steps = (x0, x_per_col, x_per_row, y0, y_per_col, y_per_row)
+        return Grid(window.width, window.height, steps, self.crs)
+
     def subdivided(self, parts: int) -> Grid:
         x0, x_per_col, x_per_row, y0, y_per_col, y_per_row = self.transform
         steps = (x0, x_per_col / parts, x_per_row / parts, y0, y_per_col / parts, y_per_row / parts)

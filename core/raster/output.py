@@ -11,7 +11,7 @@ from typing import Callable
 import numpy as np
 
 from ..feedback import EvaluatorError
-from ..files import check_writable, whole_file
+from ..files import OutputError, check_writable, whole_file
 from ..version import VERSION
 from . import driver
 from .blocks import TILE_STEP
@@ -90,7 +90,7 @@ def new_geotiff(
             with closing(library.open_dataset(str(scratch))) as written:
                 written.read([bands], Window(grid.height - 1, grid.width - 1, 1, 1))
         except DriverError as error:
-            raise EvaluatorError(
+            raise OutputError(
                 f"“{path.name}” could not be written to the end: the disk may be full."
             ) from error
 

@@ -60,7 +60,7 @@ class RasterioDataset:
                 )
 
     def header(self) -> Header:
-        data = self._data
+        data = self._file
         crs = data.crs.to_wkt(version="WKT2_2019") if data.crs else None
         bands = tuple(
             BandHeader(np.dtype(dtype), nodata, scale, offset, MaskFlags.per_dataset in flags)

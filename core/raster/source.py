@@ -163,8 +163,21 @@ class Reader:
         if same_crs and own.has_cells_of(grid):
             return None
         source_crs = own.crs or grid.crs or STAND_IN_CRS
+        target = replace(grid, crs=grid.crs or source_crs)
+        with _read_errors(self.rasters[0]):
+            source_crs = _wrapping(replace(own, crs=source_crs), target) or source_crs
         nodata = self._bands[0].nodata if self.rasters[0].use_file_nodata else None
-        return Warp(source_crs, nodata, replace(grid, crs=grid.crs or source_crs), self.dtype)
+        return Warp(source_crs, nodata, target, self.dtype)
+
+
+def _wrapping(source: Grid, target: Grid) -> str | None:
+    """If longitudes run past 180 on either side, a CRS that brings them round to the source's."""
+    is_geographic = driver.current().is_geographic
+    beyond = [each for each in (source, target) if np.abs(each.corners()[0]).max() > 181]
+    if not any(is_geographic(str(each.crs)) for each in beyond):
+        return None
+    wrapped = f"+proj=longlat +datum=WGS84 +lon_wrap={source.corners()[0].mean()}"
+    return wrapped if is_geographic(str(source.crs)) else None
 
 
 def _precision(band: BandHeader) -> np.dtype:

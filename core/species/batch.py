@@ -12,7 +12,7 @@ import numpy as np
 
 from ..binary import binarise
 from ..feedback import EvaluatorError, Progress, no_progress, stage
-from ..files import safe_stem, whole_folder
+from ..files import OutputError, safe_stem, whole_folder
 from ..protection.check import AreaCheck
 from ..raster.source import Raster, RasterLike, as_raster
 from ..report.document import write_report
@@ -114,6 +114,8 @@ def evaluate_species(
                 report = stage(progress, 0.9 * done / len(found), 0.9 * (done + 1) / len(found))
                 rows.append(one(name, _only(candidates), binary, report))
                 written.append(binary)
+            except OutputError:
+                raise
             except EvaluatorError as error:
                 binary.unlink(missing_ok=True)
                 rows.append(

@@ -17,6 +17,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QIcon
 
 from ...core import Cancelled, EvaluatorError
+from ...core.files import all_or_none
 from .. import ICON
 from .arguments import Arguments
 from .run import Results, Run
@@ -102,7 +103,8 @@ class Algorithm(QgsProcessingAlgorithm):
             if isinstance(self._work, EvaluatorError):
                 raise self._work
             feedback = feedback or QgsProcessingFeedback()
-            return self._work(Run(self, parameters, context, feedback, self._input_files))
+            with all_or_none():
+                return self._work(Run(self, parameters, context, feedback, self._input_files))
         except Cancelled:
             return {}
         except EvaluatorError as error:

@@ -84,7 +84,11 @@ class EvaluateSpecies(Algorithm):
         }
 
         def work(run: Run) -> Results:
-            outputs = {**run.outputs([], files=["OUTPUT"]), "FOLDER": run.file("FOLDER")}
+            # By name only: opened here, a damaged map would end the run for all.
+            outputs = run.outputs(
+                [], files=["OUTPUT"], other_inputs=[str(each.path) for each in maps]
+            )
+            outputs["FOLDER"] = run.file("FOLDER")
             records, labels = validation.read_records(stage(run.progress, 0, 0.05))
             run.warn(records.notices)
             batch = evaluate_species(

@@ -13,6 +13,7 @@ from qgis.core import (
 
 from ...core import EvaluatorError, Study
 from ...core.feedback import Progress, stage
+from ...core.files import all_or_none
 from ...core.views.arrangement import A4, LETTER
 from .. import outputs
 from ..layouts import sheets
@@ -104,8 +105,9 @@ class Layout(Algorithm):
         if "ATLAS" in files:
             layouts["ATLAS"] = build_atlas(project, sheet, layouts["OUTPUT"])
         try:
-            for name, path in files.items():
-                export_layout(layouts[name], Path(path))
+            with all_or_none():
+                for name, path in files.items():
+                    export_layout(layouts[name], Path(path))
         except EvaluatorError as error:
             # Processing would show an exception raised here with its traceback.
             feedback.reportError(str(error), True)

@@ -60,6 +60,7 @@ class Run:
         rasters: Sequence[str] = (),
         files: Sequence[str] = (),
         vectors: Sequence[str] = (),
+        other_inputs: Sequence[str] = (),
     ) -> dict[str, str]:
         """The outputs wanted, by parameter, once it is known that they can be written."""
         paths = {name: self.output(name) for name in rasters}
@@ -68,7 +69,8 @@ class Run:
         paths.update({name: self.output(name) for name in vectors if is_file(sinks[name])})
         paths = {name: path for name, path in paths.items() if path}
         check_destinations([Path(paths[name]) for name in rasters if name in paths], inputs)
-        check_writable(list(map(Path, paths.values())), [*self._input_files, *files_of(inputs)])
+        input_files = [*self._input_files, *other_inputs, *files_of(inputs)]
+        check_writable(list(map(Path, paths.values())), input_files)
         return {**{name: sink for name, sink in sinks.items() if sink}, **paths}
 
     def write_features(self, name: str, destination: str, features: FeatureSet) -> str:

@@ -35,7 +35,10 @@ def memory_layer(kind, rows, crs="EPSG:4326", fields=("present:integer",), name=
 class Feedback(QgsProcessingFeedback):
     def __init__(self):
         super().__init__()
-        self.lines = []
+        self.lines, self.errors = [], []
+
+    def reportError(self, text, is_fatal=False):
+        self.errors.append(text)
 
     def pushInfo(self, text):
         self.lines.append(text)

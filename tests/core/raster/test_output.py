@@ -1,14 +1,11 @@
 """Outputs appear whole or not at all, and never replace an input."""
 
-import resource
-from contextlib import contextmanager
-
 import numpy as np
 import pytest
 from osgeo import gdal
 
 from sdm_evaluator.core import Cancelled, EvaluatorError, binarise
-from support.files import STRIPED, TILED, read_raster, write_raster
+from support.files import STRIPED, TILED, disk_full_after, read_raster, write_raster
 
 pytestmark = pytest.mark.usefixtures("each_driver", "small_windows")
 VALUES = np.random.default_rng(0).random((160, 160), "f4")
@@ -21,16 +18,6 @@ def source(tmp_path):
 
 def names(folder):
     return sorted(path.name for path in folder.iterdir())
-
-
-@contextmanager
-def disk_full_after(size):
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 @pytest.mark.parametrize("when", [0, 0.5, 1])

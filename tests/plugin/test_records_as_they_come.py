@@ -1,0 +1,275 @@
+"""Each way of saving the same records gives the same result, or a message that names the cause."""
+
+import itertools
+
+import numpy as np
+import pytest
+from osgeo import gdal
+from pytest import approx
+from qgis.core import (
+    QgsProcessingException,
+    QgsProcessingFeatureSourceDefinition,
+    QgsVectorFileWriter,
+    QgsVectorLayer,
+    QgsVectorLayerJoinInfo,
+)
+
+from sdm_evaluator.core.feedback import no_progress
+from sdm_evaluator.plugin.features import FeatureReader, Source
+from sdm_evaluator.plugin.ogr_stream import stream_of
+from support.files import write_raster
+from support.layers import Feedback, features_in, load, memory_layer, run
+
+pytestmark = pytest.mark.usefixtures("project")
+ROWS = [(-10.5, 41.25, 0), (-9.5, 41.25, 1), (-8.5, 41.25, 0), (-7.5, 41.25, 1), (-7.25, 41.75, 1)]
+CLEAN = {"TP": 2, "FP": 0, "FN": 1, "TN": 2, "AUC": approx(5 / 6)}
+
+
+@pytest.fixture
+def evaluate(tmp_path):
+    path = write_raster(tmp_path / "Gulo_gulo.tif", [[0.1, 0.3, 0.5, 0.7]], (-11, 1, 0, 42, 0, -1))
+
+    def evaluate(records, feedback=None, **more):
+        if isinstance(records, (str, bytes)):
+            (tmp_path / "t.csv").write_bytes(
+                records.encode() if isinstance(records, str) else records
+            )
+            records = tmp_path / "t.csv"
+        more = {"SUITABILITY": path, "PRESENCE_FIELD": "present", "RESAMPLES": 0, **more}
+        return run("evaluate", feedback, VALIDATION=records, **more)
+
+    return evaluate
+
+
+def table(header="lon,lat,present", line="{x},{y},{label}", labels=(0, 1), end="\n"):
+    return (
+        end.join([header, *(line.format(x=x, y=y, label=labels[each]) for x, y, each in ROWS)])
+        + end
+    )
+
+
+def assert_as_clean(results, excluded=0):
+    assert {name: results[name] for name in CLEAN} == CLEAN
+    assert results["N_EXCLUDED"] == excluded
+
+
+@pytest.mark.parametrize(
+    "names",
+    ["X,Y", "Long,LAT", "longitude,latitude", "decimalLongitude,decimalLatitude", "Lon_,  Lat "],
+)
+def test_coordinate_columns_in_any_case_and_order(evaluate, names):
+    x, y = names.split(",")
+    assert_as_clean(evaluate(table(f"{x},{y},present")))
+    assert_as_clean(evaluate(table(f"present,{y},{x}", "{label},{y},{x}")))
+
+
+@pytest.mark.parametrize(
+    ("separator", "encoding", "end"),
+    itertools.product([",", ";", "\t"], ["utf-8", "utf-8-sig", "cp1252"], ["\n", "\r\n"]),
+)
+def test_separators_encodings_and_line_ends(evaluate, separator, encoding, end):
+    text = table(
+        "lon,lat,lieu,present", "{x},{y},Genève,{label}", ("absent", "présent"), end
+    ).replace(",", separator)
+    text = text.replace(".", ",") if separator == ";" else text
+    assert_as_clean(evaluate(text.encode(encoding), PRESENT_LABELS="Présent"))
+
+
+@pytest.mark.parametrize(
+    "line", ["{x:e},{y:+},{label}.0", '"{x}", {y} , {label} ', "{x:09.3f},{y},{label},,"]
+)
+def test_number_spellings(evaluate, line):
+    assert_as_clean(evaluate(table(line=line)))
+    assert_as_clean(evaluate(table(line=line).replace("-", "\N{MINUS SIGN}")))
+
+
+def test_blank_and_unreadable_coordinates_are_counted_and_named(evaluate):
+    feedback = Feedback()
+    assert_as_clean(
+        evaluate(table(end="\n\n") + ",41.5,1\nNA,NA,0\n9°30'W,41.5,1\n", feedback), excluded=3
+    )
+    assert any("such as “9°30'W”" in line for line in feedback.lines)
+
+
+def gbif(locality):
+    header = "gbifID\tspecies\tlocality\toccurrenceStatus\tdecimalLatitude\tdecimalLongitude"
+    text = table(header, "1\tGulo gulo\tHERE\t{label}\t{y}\t{x}", ("ABSENT", "PRESENT"))
+    return text.replace("HERE", locality, 1)
+
+
+@pytest.mark.parametrize(
+    "locality", ["Oslo, 3 km N; by the lake", "5'20\" N", '"Blåfjell" north', '"Blåfjell north']
+)
+def test_a_gbif_download_loses_no_row_to_a_stray_quote(evaluate, locality):
+    try:
+        assert_as_clean(evaluate(gbif(locality), PRESENCE_FIELD="occurrenceStatus"))
+    except QgsProcessingException as error:
+        assert "quotation mark" in str(error)  # noqa: PT017
+        assert locality.count('"') % 2
+
+
+def test_two_stray_quotes_lose_no_row_between_them_unsaid(evaluate, tmp_path):
+    text = gbif('"Blåfjell north').replace("HERE\tABSENT", 'the end"\tABSENT', 1)
+    with pytest.raises(QgsProcessingException, match=r"did not load 2 rows.*quotation mark"):
+        evaluate(text, PRESENCE_FIELD="occurrenceStatus")
+    address = f"{(tmp_path / 't.csv').as_uri()}?delimiter=%5Ct&geomType=none"
+    feedback, layer = Feedback(), QgsVectorLayer(address, "t", "delimitedtext")
+    assert evaluate(layer, feedback, PRESENCE_FIELD="")["N_USED"] == 3
+    assert any("did not load 2 rows" in line for line in feedback.lines)
+    unquoted = QgsVectorLayer(f"{address}&quote=&escape=", "t", "delimitedtext")
+    assert_as_clean(evaluate(unquoted, PRESENCE_FIELD="occurrenceStatus"))
+
+
+def test_a_cell_with_a_line_break_is_one_record(evaluate):
+    assert_as_clean(evaluate(table("lon,lat,note,present", '{x},{y},"wet\nground",{label}')))
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+def test_a_workbook(evaluate, tmp_path, as_text):
+    (tmp_path / "plain.csv").write_text(table())
+    options = [] if as_text else ["AUTODETECT_TYPE=YES"]
+    source = gdal.OpenEx(str(tmp_path / "plain.csv"), gdal.OF_VECTOR, open_options=options)
+    gdal.VectorTranslate(str(tmp_path / "t.xlsx"), source, format="XLSX")
+    if not as_text:
+        assert_as_clean(evaluate(tmp_path / "t.xlsx"))
+    else:
+        with pytest.raises(QgsProcessingException, match="first row names no coordinate columns"):
+            evaluate(tmp_path / "t.xlsx", PRESENCE_FIELD="")
+
+
+@pytest.mark.parametrize("start", ["Wolverines, 2024\n", "Wolverines,,\n,,\n", "sep=,\n"])
+def test_a_title_above_the_header_is_named(evaluate, start):
+    with pytest.raises(QgsProcessingException, match="remove any title"):
+        evaluate(start + table())
+
+
+def test_metres_under_the_name_longitude_and_degrees_under_x(evaluate, tmp_path):
+    mercator = write_raster(
+        tmp_path / "m.tif",
+        [[0.1, 0.3, 0.5, 0.7]],
+        (-11 * 111319.5, 111319.5, 0, 5.2e6, 0, -3e5),
+        "EPSG:3857",
+    )
+    metres = "Longitude,Latitude,present\n" + "".join(
+        f"{x * 111319.5},5.05e6,{each}\n" for x, _, each in ROWS
+    )
+    assert_as_clean(evaluate(metres, SUITABILITY=mercator))
+    assert_as_clean(evaluate(table("x,y,present"), SUITABILITY=mercator))
+    with pytest.raises(QgsProcessingException, match="too large for degrees"):
+        evaluate(metres)
+    assert_as_clean(evaluate(metres, RECORDS_CRS="EPSG:3857"))
+
+
+def test_the_columns_can_be_overridden(evaluate):
+    swapped = table("lat,lon,present")
+    with pytest.raises(QgsProcessingException, match="swapped"):
+        evaluate(swapped)
+    assert_as_clean(evaluate(swapped, X_FIELD="lat", Y_FIELD="lon"))
+    assert_as_clean(evaluate(table("oost,noord,present"), X_FIELD="oost", Y_FIELD="noord"))
+
+
+def test_labels_are_mapped_and_the_unlisted_are_never_absent(evaluate):
+    dutch = table(labels=("neen", " JA")) + "-7.5,41.5,privaat\n"
+    with pytest.raises(QgsProcessingException, match="holds “JA”, “neen”, “privaat”"):
+        evaluate(dutch)
+    assert_as_clean(evaluate(dutch, PRESENT_LABELS="ja", ABSENT_LABELS="neen"), excluded=1)
+    coded = table(labels=(2, 1)) + "-7.5,41.5,9\n-7.5,41.5,0\n"
+    assert_as_clean(evaluate(coded, PRESENT_LABELS="1", ABSENT_LABELS="2"), excluded=2)
+
+
+def test_several_species_are_never_pooled_unasked(evaluate, tmp_path):
+    mixed = (
+        table("species,lon,lat,present", "Gulo gulo,{x},{y},{label}")
+        + "Lynx lynx,-10.5,41.5,1\n" * 9
+    )
+    assert_as_clean(evaluate(mixed), excluded=9)
+    unnamed = write_raster(tmp_path / "map.tif", [[0.1, 0.3, 0.5, 0.7]], (-11, 1, 0, 42, 0, -1))
+    with pytest.raises(QgsProcessingException, match="of “Gulo gulo”, “Lynx lynx”"):
+        evaluate(mixed, SUITABILITY=unnamed)
+    assert_as_clean(evaluate(mixed, SUITABILITY=unnamed, SPECIES="gulo_gulo"), excluded=9)
+    assert evaluate(mixed, SPECIES="*")["N_USED"] == 14
+
+
+@pytest.mark.parametrize(
+    ("kind", "wkt"), [("PointZM", "POINT ZM({} {} 9 9)"), ("MultiPointM", "MULTIPOINT M({} {} 9)")]
+)
+def test_z_and_m(evaluate, kind, wkt):
+    assert_as_clean(evaluate(memory_layer(kind, [(wkt.format(x, y), each) for x, y, each in ROWS])))
+
+
+def test_a_selection_a_joined_field_and_unsaved_edits_together(evaluate):
+    rows = [*ROWS, (-10.5, 41.5, 1), (-10.5, 41.5, 1)]
+    sites = memory_layer(
+        "Point", [(f"POINT({x} {y})", n) for n, (x, y, _) in enumerate(rows)], fields=["n:integer"]
+    )
+    visits = memory_layer(
+        "None",
+        [(None, n, each[2]) for n, each in enumerate(rows)],
+        fields=["n:integer", "present:integer"],
+        name="visits",
+    )
+    join = QgsVectorLayerJoinInfo()
+    join.setJoinLayer(visits)
+    join.setJoinFieldName("n")
+    join.setTargetFieldName("n")
+    assert sites.addJoin(join)
+    sites.startEditing()
+    sites.deleteFeature(7)
+    assert evaluate(sites, PRESENCE_FIELD="visits_present")["N_USED"] == 6
+    sites.selectByIds([1, 2, 3, 4, 5])
+    assert_as_clean(
+        evaluate(
+            QgsProcessingFeatureSourceDefinition(sites.id(), True), PRESENCE_FIELD="visits_present"
+        )
+    )
+    sites.rollBack()
+
+
+@pytest.mark.parametrize(
+    ("how", "kept"),
+    [
+        ({"THINNING": 1}, [2, 4]),
+        ({"THINNING": 2}, [2, 3, 4]),
+        ({"THINNING": 2, "THINNING_KM": 500}, [2]),
+    ],
+)
+def test_thinning_keeps_the_latest(evaluate, tmp_path, how, kept):
+    rows = ["-10.5,41.5,2019-12-31", "-10.51,41.5,2020-1-2", "-10.1,41.5,", "-9.5,41.5,2001"]
+    text = "\n".join(["lon,lat,eventDate", *rows])
+    sites = features_in(
+        evaluate(text, PRESENCE_FIELD="", SITES=tmp_path / "s.gpkg", **how)["SITES"]
+    )
+    assert [each["source_fid"] for each in sites if each["reason"] != "thinned"] == kept
+    with pytest.raises(
+        QgsProcessingException, match="“03/04/2020” could be read in more than one way"
+    ):
+        evaluate(text + "\n-9.5,41.5,03/04/2020", PRESENCE_FIELD="", **how)
+
+
+@pytest.mark.parametrize("ending", ["gpkg", "shp"])
+def test_a_file_read_in_bulk_equals_one_read_feature_by_feature(tmp_path, monkeypatch, ending):
+    rng, path = np.random.default_rng(0), tmp_path / f"t.{ending}"
+    rows = [
+        (f"POINT({rng.random()} {n})" if n % 9 else None, n % 3 or None, rng.random())
+        for n in range(60)
+    ]
+    driver = QgsVectorFileWriter.driverForExtension(ending)
+    QgsVectorFileWriter.writeAsVectorFormat(
+        memory_layer("Point", rows, fields=["a:integer", "b:double"]),
+        str(path),
+        "UTF-8",
+        driverName=driver,
+    )
+    layer = load(path)
+    layer.dataProvider().deleteFeatures([5])
+    layer = QgsVectorLayer(str(path))
+    walked = FeatureReader(Source(layer), ["b", "a"]).read(no_progress)
+    monkeypatch.setattr("sdm_evaluator.plugin.ogr_stream.FEWEST_FEATURES", 1)
+    assert stream_of(layer, [1]).read(no_progress) is not None
+    bulk = FeatureReader(Source(layer), ["b", "a"]).read(no_progress)
+    assert (bulk.ids.tolist(), bulk.shapes) == (walked.ids.tolist(), walked.shapes)
+    assert {k: v.tolist() for k, v in bulk.values.items()} == {
+        k: v.tolist() for k, v in walked.values.items()
+    }
+    layer.setSubsetString("a = 1")
+    assert stream_of(layer, [1]) is None

@@ -1,0 +1,98 @@
+"""The options that say how records are read, set by clicking."""
+
+import pytest
+from qgis.core import QgsApplication, QgsCoordinateReferenceSystem
+from qgis.PyQt import sip
+
+from sdm_evaluator.ui.dock import Dock
+from support.driving import click, pause, pick, settle, shown_figures, tick
+from support.files import write_raster
+from support.layers import load
+
+ROWS = [
+    "Gulo gulo;0,5;0,5;neen;2020",
+    "Gulo gulo;1,5;0,5;ja;2020",
+    "Gulo gulo;2,5;0,5;neen;2020",
+    "Gulo gulo;3,5;0,5;ja;2020",
+    "Gulo gulo;3,6;0,5;neen;1990",
+    "Gulo gulo;3,7;0,5;privaat;2020",
+    "Lynx lynx;0,5;0,5;ja;2020",
+]
+
+
+@pytest.fixture
+def table(dock, tmp_path):
+    """A Dutch table in which nothing but the species field can be guessed."""
+    load(write_raster(tmp_path / "map.tif", [[0.1, 0.3, 0.5, 0.7]]))
+    (tmp_path / "telling.csv").write_text("\n".join(["soort;oost;noord;gezien;year", *ROWS]))
+    layer = load(tmp_path / "telling.csv")
+    pause()
+    pick(dock.inputs.validation, "telling")
+    pick(dock.inputs.field, "gezien")
+    click(dock.inputs.options)
+    controls = dock.options.controls
+    for name, text in {"x_field": "oost", "y_field": "noord", "species": "Gulo gulo"}.items():
+        pick(controls[name], text)
+    tick(controls["present_labels"], "ja")
+    tick(controls["absent_labels"], "neen")
+    return layer
+
+
+def matrix(dock):
+    click(dock.inputs.evaluate)
+    settle(dock)
+    return [int(shown_figures(dock)[name]) for name in ("tp", "fp", "fn", "tn")]
+
+
+def test_columns_labels_and_a_species_are_chosen_in_the_options(dock, table):
+    assert matrix(dock) == [2, 2, 0, 1]
+    assert "2 excluded" in dock.status.account.text()
+
+
+def test_thinning_keeps_the_latest_in_a_cell(dock, table):
+    click(dock.options.controls["is_thinned"])
+    assert matrix(dock) == [2, 1, 0, 1]
+    assert "1 thinned" in dock.status.account.text()
+
+
+def test_a_selection_decides_and_changing_it_drops_the_result(dock, table, messages):
+    click(dock.options.controls["selected_only"])
+    click(dock.inputs.evaluate)
+    assert "is selected" in messages[-1]
+    table.selectByExpression("oost < '2' or oost = '3,5'")
+    assert matrix(dock) == [2, 0, 0, 1]
+    table.selectAll()
+    pause()
+    assert not dock.figures.isVisible()
+
+
+def test_the_crs_can_be_overridden(dock, table):
+    dock.options.controls["records_crs"].setCrs(QgsCoordinateReferenceSystem("EPSG:3857"))
+    assert matrix(dock) == [2, 3, 0, 0]  # In metres, all lie in the first cell.
+
+
+@pytest.mark.parametrize("event", ["remove the layers", "close the project", "unload"])
+@pytest.mark.parametrize("after", [0, 0.02, 0.1])
+def test_nothing_is_left_of_work_that_loses_its_ground(
+    canvas, messages, project, tmp_path, event, after
+):
+    project.setPresetHomePath(str(tmp_path))
+    dock = Dock(canvas, messages.bar)
+    dock.load_example()
+    settle(dock)
+    dock.workspace.comparing.compare()
+    dock.workspace.checking.start()
+    dock.workspace.layers.add_binary(dock.workspace.study)
+    dock.analysis.evaluate()
+    pause(after)
+    if event != "unload":
+        project.clear() if event == "close the project" else project.removeAllMapLayers()
+        settle(dock)
+        results = dock.analysis.evaluation, dock.workspace.comparing.comparison
+        assert (*results, dock.workspace.checking.current) == (None, None, None)
+    dock.shut_down()
+    sip.delete(dock)
+    while QgsApplication.taskManager().countActiveTasks():
+        pause()
+    assert not [text for text in messages if "unexpected" in text]
+    assert not list(tmp_path.rglob("*.partial"))
