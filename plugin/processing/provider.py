@@ -10,6 +10,7 @@ from .compare import Compare
 from .confidence import MapConfidence
 from .evaluate import Evaluate
 from .evaluate_species import EvaluateSpecies
+from .fit_bsel import FitBsel
 from .layout import Layout
 from .protected_areas import ProtectedAreas
 from .report import Report
@@ -27,6 +28,7 @@ ALGORITHMS = (
     Layout,
     Report,
     EvaluateSpecies,
+    FitBsel,
 )
 
 

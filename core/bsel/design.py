@@ -1,0 +1,98 @@
+"""The model's effects: logit p = a + sum over terms of (d + g x + h y) z."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..feedback import EvaluatorError
+from .logistic import Logistic
+
+DEFAULT_PRIOR_SD = 2.5
+PRIOR_SD_RANGE = (0.01, 1000.0)
+# The intercept carries the prevalence, which should be left to the records.
+INTERCEPT_PRIOR_RATIO = 4
+# As a share of a variable's size, a smaller spread is a float32 raster's rounding.
+ROUNDING = 1e-7
+# In SDs. A stray cell further out would overflow, once squared.
+FARTHEST = 1e9
+
+
+@dataclass(frozen=True)
+class Form:
+    """Which model to fit."""
+
+    expansion: bool = True
+    """Lets each effect change along x and y."""
+    quadratic: bool = False
+    selection: bool = True
+    """Without it, every predictor is in the model."""
+    prior_sd: float = DEFAULT_PRIOR_SD
+
+    def __post_init__(self) -> None:
+        low, high = PRIOR_SD_RANGE
+        if not low <= self.prior_sd <= high:
+            raise EvaluatorError(f"The prior SD must be from {low:g} to {high:g}.")
+
+
+DEFAULT_FORM = Form()
+
+
+class Term(NamedTuple):
+    predictor: int
+    power: int = 1
+
+
+class Design:
+    """Variables are shaped (variable, site): the predictors, and then x and y."""
+
+    def __init__(
+        self, names: Sequence[str], variables: np.ndarray, observed: np.ndarray, form: Form
+    ) -> None:
+        self.names, self.form, self.observed = [*names, "x", "y"], form, observed
+        self._variables = variables
+        self.means, sds = variables.mean(axis=1), variables.std(axis=1)
+        varies = sds > ROUNDING * np.abs(self.means)
+        self.sds = np.where(varies, sds, 0)
+        self._axes = [at for at in (-2, -1) if form.expansion and varies[at]]
+        self.constant = [name for name, does in zip(names, varies) if not does]
+        self.terms = [
+            Term(at, power)
+            for at in np.flatnonzero(varies[:-2]).tolist()
+            # The square of a predictor with two values is that predictor again.
+            for power in ((1, 2) if form.quadratic and np.unique(variables[at]).size > 2 else (1,))
+        ]
+        """All that could enter."""
+
+    def matrix(self, terms: Sequence[Term], variables: np.ndarray) -> np.ndarray:
+        """Shaped (site, effect), on the scale of the fitted sites."""
+        factors = [1.0, *(self._standardised(variables, at) for at in self._axes)]
+        columns = [np.ones(variables.shape[1])]
+        for term in terms:
+            z = self._standardised(variables, term.predictor) ** term.power
+            columns += [z * factor for factor in factors]
+        return np.array(columns).T
+
+    def model(self, terms: Sequence[Term]) -> Logistic:
+        matrix = self.matrix(terms, self._variables)
+        prior_sd = np.full(matrix.shape[1], self.form.prior_sd, np.float64)
+        prior_sd[0] *= INTERCEPT_PRIOR_RATIO
+        return Logistic(matrix, self.observed, prior_sd)
+
+    def term_name(self, term: Term) -> str:
+        return self.names[term.predictor] + "²" * (term.power == 2)
+
+    def effect_names(self, terms: Sequence[Term]) -> list[str]:
+        endings = ["", *(f" × {self.names[at]}" for at in self._axes)]
+        return ["Intercept", *(self.term_name(term) + end for term in terms for end in endings)]
+
+    def inflation(self, predictors: Sequence[int]) -> np.ndarray:
+        """How many times the others inflate the variance of each predictor's effect."""
+        z = np.array([self._standardised(self._variables, at) for at in predictors])
+        return np.diag(np.linalg.inv(z @ z.T / z.shape[1] + ROUNDING * np.eye(len(z))))
+
+    def _standardised(self, variables: np.ndarray, at: int) -> np.ndarray:
+        return np.clip((variables[at] - self.means[at]) / self.sds[at], -FARTHEST, FARTHEST)

@@ -1,0 +1,80 @@
+"""A logistic regression with normal priors. Its posterior is log-concave, so it has one mode."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+MOST_NEWTON_STEPS, MOST_HALVINGS = 200, 50
+# In log density: about twice what one more Newton step would gain.
+NEGLIGIBLE_GAIN = 1e-10
+
+
+def probability(logit: np.ndarray) -> np.ndarray:
+    """Keeps the digits of small probabilities, by which a map ranks its poor cells."""
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(-logit))
+
+
+@dataclass(frozen=True, eq=False)
+class Logistic:
+    """Coefficients run along the last axis, so one call serves many chains."""
+
+    design: np.ndarray
+    """Shaped (site, effect)."""
+    observed: np.ndarray
+    """1 or 0 at each site."""
+    prior_sd: np.ndarray
+    """Of each effect, around 0."""
+
+    @cached_property
+    def _signed(self) -> np.ndarray:
+        """With the absences' signs turned, each site's likelihood is `probability` of its logit."""
+        return self.design * (2.0 * self.observed - 1)[:, np.newaxis]
+
+    def deviance(self, coefficients: np.ndarray) -> np.ndarray:
+        logit = coefficients @ self._signed.T
+        return 2 * np.sum(np.log1p(np.exp(-np.abs(logit))) - np.minimum(logit, 0), axis=-1)
+
+    def penalty(self, coefficients: np.ndarray) -> np.ndarray:
+        """The priors' counterpart of the deviance."""
+        return np.sum((coefficients / self.prior_sd) ** 2, axis=-1)
+
+    def gradient(self, coefficients: np.ndarray) -> np.ndarray:
+        """Of the log posterior."""
+        missed = probability(-coefficients @ self._signed.T)
+        return missed @ self._signed - coefficients / self.prior_sd**2
+
+    def precision(self, coefficients: np.ndarray) -> np.ndarray:
+        """The log posterior's curvature at one set of coefficients."""
+        p = probability(self.design @ coefficients)
+        return (self.design.T * (p * (1 - p))) @ self.design + np.diag(self.prior_sd**-2.0)
+
+    @cached_property
+    def mode(self) -> np.ndarray:
+        """By Newton's method, halving any step that overshoots."""
+        mode = np.zeros(self.design.shape[1])
+        for _ in range(MOST_NEWTON_STEPS):
+            gradient = self.gradient(mode)
+            step = np.linalg.solve(self.precision(mode), gradient)
+            if gradient @ step < NEGLIGIBLE_GAIN:
+                return mode + step
+            loss = self.deviance(mode) + self.penalty(mode)
+            trials = (mode + step / 2**halvings for halvings in range(MOST_HALVINGS))
+            better = next((b for b in trials if self.deviance(b) + self.penalty(b) < loss), None)
+            if better is None:
+                break
+            mode = better
+        return mode
+
+    def approximate_dic(self) -> float:
+        """The DIC that it would have if the posterior were normal around its mode."""
+        variances = np.diag(np.linalg.inv(self.precision(self.mode)))
+        return float(self.deviance(self.mode) + 2 * np.sum(1 - variances / self.prior_sd**2))
+
+    def is_separated(self) -> bool:
+        """Whether at the mode every presence scores above every absence."""
+        logit, is_presence = self.design @ self.mode, self.observed == 1
+        return bool(logit[is_presence].min() > logit[~is_presence].max())

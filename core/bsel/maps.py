@@ -1,0 +1,110 @@
+"""A fitted model's maps, all written in one pass."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from enum import Enum
+from pathlib import Path
+
+import numpy as np
+
+from ..feedback import EvaluatorError, Progress, no_progress
+from ..files import all_or_none
+from ..raster.blocks import run_pass, tile
+from ..raster.driver import Output
+from ..raster.grid import Window
+from ..raster.output import check_destinations, new_geotiff, source_tags
+from ..uncertainty.draws import Summary, summarise
+from ..uncertainty.maps import FLOAT
+from ..uncertainty.sources import DEFAULT_LEVEL
+from .fit import Fit
+from .logistic import probability
+from .predictors import USABLE, PredictorReader
+
+DRAWS_PER_CELL = 1000
+CELLS_PER_BATCH = 512
+# A cell costs a sort of its draws, so windows are small enough to cancel between them.
+WINDOW_SIDE = 128
+
+
+class Content(Enum):
+    MODE = "BSEL suitability (posterior mode)"
+    LENGTH = f"{DEFAULT_LEVEL:g}% interval length"
+    LOWER = f"{DEFAULT_LEVEL:g}% lower bound"
+    UPPER = f"{DEFAULT_LEVEL:g}% upper bound"
+    DENSITY = "prior density p*"
+
+
+def map_bsel(
+    fit: Fit, outputs: Mapping[Content, str | os.PathLike[str]], progress: Progress = no_progress
+) -> None:
+    """Write Float32 GeoTIFFs on the first predictor's grid, cut to the study area."""
+    paths, rasters = [Path(each) for each in outputs.values()], fit.predictors.rasters
+    check_destinations(paths, rasters)
+    if Content.DENSITY in outputs and not fit.observations.density:
+        raise EvaluatorError("The map of p* needs a CRS, so set one on the predictors or records.")
+    tags = {
+        "SDM_EFFECTS": "; ".join(fit.design.effect_names(fit.final.terms)),
+        "SDM_SEED": str(fit.seed),
+        **source_tags(rasters),
+    }
+    with all_or_none(), fit.predictors.opened() as reader, ExitStack() as opened:
+        grid, shape = reader.grid, _window_shape(reader)
+        files = {
+            content: opened.enter_context(
+                new_geotiff(
+                    path, grid, shape, FLOAT, np.nan, {"SDM_CONTENT": content.value, **tags}
+                )
+            )
+            for content, path in zip(outputs, paths)
+        }
+        job = _Prediction(fit, reader, files)
+        run_pass(reader.read, tile(grid, shape), [job], progress, reader.bands)
+
+
+def _window_shape(reader: PredictorReader) -> tuple[int, int]:
+    """Whole rows if the predictors are read that way, so that no strip is decoded twice."""
+    width = reader.window_shape[1]
+    if width == reader.grid.width:
+        return max(1, WINDOW_SIDE**2 // width), width
+    return WINDOW_SIDE, WINDOW_SIDE
+
+
+class _Prediction:
+    def __init__(self, fit: Fit, reader: PredictorReader, files: Mapping[Content, Output]) -> None:
+        self._design, self._step, self._density = fit.design, fit.final, fit.observations.density
+        self._grid, self._files = reader.grid, files
+        draws = self._step.posterior.draws
+        spaced = draws[:: max(1, len(self._step.posterior.pooled) // DRAWS_PER_CELL)]
+        self._draws = spaced.reshape(-1, draws.shape[-1]).T.astype(FLOAT)
+
+    def visit(self, window: Window, values: np.ndarray) -> np.ndarray:
+        row, col = np.nonzero(values[0] == USABLE)
+        maps = np.full((len(self._files), window.height, window.width), np.nan, FLOAT)
+        if row.size:
+            centres = self._grid.to_map(window.col + col + 0.5, window.row + row + 0.5)
+            maps[:, row, col] = self._predict(np.vstack([values[1:, row, col], centres]))
+        return maps
+
+    def collect(self, window: Window, result: np.ndarray) -> None:
+        for file, values in zip(self._files.values(), result):
+            file.write(window, values[np.newaxis])
+
+    def _predict(self, variables: np.ndarray) -> Sequence[np.ndarray]:
+        matrix = self._design.matrix(self._step.terms, variables)
+        found = {Content.MODE: probability(matrix @ self._step.posterior.mode)}
+        if self._files.keys() & {Content.LENGTH, Content.LOWER, Content.UPPER}:
+            starts = range(CELLS_PER_BATCH, len(matrix), CELLS_PER_BATCH)
+            logits = np.hstack([self._bounds(each) for each in np.split(matrix, starts)])
+            low, high = probability(logits.astype(np.float64))
+            found.update({Content.LOWER: low, Content.UPPER: high, Content.LENGTH: high - low})
+        if self._density and Content.DENSITY in self._files:
+            found[Content.DENSITY] = self._density.at(variables[-2], variables[-1])
+        return [found[content] for content in self._files]
+
+    def _bounds(self, matrix: np.ndarray) -> np.ndarray:
+        """As logits: the link keeps the draws' order, so only the two ends need to pass it."""
+        logits = matrix.astype(FLOAT) @ self._draws
+        return summarise(logits.T, DEFAULT_LEVEL, (Summary.LOWER, Summary.UPPER))

@@ -1,0 +1,199 @@
+"""From records to the sites that the model is fitted to."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..digits import counted
+from ..feedback import EvaluatorError, Notice, Progress, stage
+from ..raster.crs import Transform
+from ..raster.grid import Grid
+from ..raster.source import Raster
+from ..sites.distances import in_space, within
+from ..sites.geometry import Points, Sites
+from ..sites.labels import ABSENT, PRESENT, read_labels
+from ..sites.placement import place_on_map, with_likely_crs
+from ..sites.records import REASONS, Fate, Records
+from ..sites.thinning import Thinning
+from ..sites.training import DEFAULT_KM
+from ..skill.evaluation import Evaluation
+from ..skill.validation import evaluate
+from .density import Density, Unvisited, unvisited_in
+from .holdout import HoldOut
+from .predictors import OUTSIDE, PredictorReader
+
+FEWEST_OF_A_CLASS = 5
+# The parts of training and test are swapped here, so two fates have other meanings.
+KEPT_OUT, HELD_OUT = Fate.NEAR_TRAINING, Fate.OTHER_GROUP
+FATE_NAMES = {Fate.USED: "fitted", **REASONS, KEPT_OUT: "kept out", HELD_OUT: "held out"}
+
+
+@dataclass(frozen=True)
+class KeepOut:
+    """Sites that will test the model. Records near them are left out of the fit."""
+
+    sites: Sites
+    km: float = DEFAULT_KM
+
+    def near(
+        self, records: Records, grid: Grid, transform: Transform | None, progress: Progress
+    ) -> np.ndarray:
+        """A polygon counts as its middle."""
+        if not 0 <= self.km < np.inf:
+            raise EvaluatorError("The distance from the sites to keep out must be 0 km or more.")
+        placed = place_on_map(with_likely_crs(self.sites, grid)[0], grid, transform)
+        others = in_space(*placed.centres(), grid.crs)
+        if not np.isfinite(others).any():
+            raise EvaluatorError(
+                "No site to keep out has a location on the Earth: check their CRS."
+            )
+        return within(in_space(records.x, records.y, grid.crs), others, self.km, progress)
+
+
+@dataclass(frozen=True, eq=False)
+class Sampling:
+    """Which records to fit, in the order applied, and how p* spreads them."""
+
+    keep_out: KeepOut | None = None
+    thinning: Thinning | None = None
+    hold_out: HoldOut | None = None
+    bandwidth_km: float | None = None
+
+
+ALL_RECORDS = Sampling()
+
+
+@dataclass(frozen=True, eq=False)
+class Observations:
+    records: Records
+    """Every input record, with its fate."""
+    blocks: np.ndarray
+    """The spatial block of each, from 1; 0 if it was given none."""
+    has_absences: bool
+    """False for background, and for presence only."""
+    density: Density | None
+    """None if there is no CRS."""
+    unvisited: Unvisited | None
+    variables: np.ndarray
+    """At the fitted records, and then at the unvisited sites."""
+    observed: np.ndarray
+    notices: tuple[Notice, ...]
+
+
+def place(
+    first: Raster,
+    records: Points,
+    labels: Collection[object] | None,
+    as_background: bool,
+    of_other_species: np.ndarray | None,
+    transform: Transform | None,
+    progress: Progress,
+) -> Evaluation:
+    """Records are read and placed on the first predictor just as validation sites are on a map."""
+    if not len(records):
+        raise EvaluatorError("There are no records to fit the model to.")
+    classes = set() if labels is None else {PRESENT, ABSENT} & set(np.unique(read_labels(labels)))
+    if len(classes) == 1:
+        raise EvaluatorError(
+            f"The presence field holds only {'presences' if PRESENT in classes else 'absences'}: "
+            "check it, or choose none for presence-only records."
+        )
+    return evaluate(
+        first,
+        records,
+        labels,
+        as_background=as_background,
+        of_other_species=of_other_species,
+        transform=transform,
+        progress=progress,
+    )
+
+
+def observe(
+    placed: Evaluation,
+    reader: PredictorReader,
+    sampling: Sampling,
+    rng: np.random.RandomState,
+    transform: Transform | None,
+    progress: Progress,
+) -> Observations:
+    records, grid, is_presence_only = placed.records, reader.grid, placed.uses_map_background
+    points, notices = Points(records.x, records.y, grid.crs), list(placed.input_notices)
+    status, variables = reader.at(points, stage(progress, 0, 0.3))
+    records = records.without(status == OUTSIDE, Fate.OUTSIDE).without(
+        np.isnan(status), Fate.NODATA
+    )
+    if sampling.keep_out:
+        near = sampling.keep_out.near(records, grid, transform, stage(progress, 0.3, 0.35))
+        records = records.without(near, KEPT_OUT)
+    if sampling.thinning:
+        records = sampling.thinning.apply(
+            records, grid, placed.has_absences, stage(progress, 0.35, 0.4)
+        )
+    _check_enough(records, is_presence_only)
+    blocks = np.zeros(len(points), np.intp)
+    if sampling.hold_out:
+        used, is_held = records.fate == Fate.USED, np.zeros(len(points), bool)
+        is_held[used], clusters = sampling.hold_out.choose(replace(placed, records=records), rng)
+        blocks[used] = clusters.index + 1
+        records = records.without(is_held, HELD_OUT)
+        _check_enough(records, is_presence_only)
+        text = (
+            f"Held out: {np.unique(blocks[is_held]).size:,} of {clusters.count:,} {clusters.name}."
+        )
+        notices.append(Notice("held-out", text))
+
+    used = records.fate == Fate.USED
+    variables, observed = variables[:, used], records.label[used]
+    presences, density, unvisited = points.take(used & (records.label == PRESENT)), None, None
+    if grid.crs or is_presence_only:
+        density = Density(presences, sampling.bandwidth_km, stage(progress, 0.4, 0.45))
+    if density and is_presence_only:
+        cells, part = reader.usable_cells(stage(progress, 0.45, 0.7)), stage(progress, 0.7, 0.75)
+        unvisited = unvisited_in(cells, grid, presences, density, len(presences), rng, part)
+        _check_unobserved(unvisited)
+        variables = np.hstack([variables, reader.at(unvisited.sites, stage(progress, 0.75, 1))[1]])
+        observed = np.append(observed, unvisited.observed)
+    return Observations(
+        records,
+        blocks,
+        placed.has_absences,
+        density,
+        unvisited,
+        variables,
+        observed,
+        tuple(dict.fromkeys([*notices, *reader.notices()])),
+    )
+
+
+def account_of(records: Records) -> str:
+    """Such as "116 records: 74 fitted, 2 on NoData, 40 kept out"."""
+    counts = {Fate.USED: records.n_used, **records.exclusions()}
+    parts = ", ".join(f"{count:,} {FATE_NAMES[fate]}" for fate, count in counts.items())
+    return f"{counted(records.fate.size, 'record')}: {parts}"
+
+
+def _check_enough(records: Records, is_presence_only: bool) -> None:
+    classes = (
+        {PRESENT: "presences"} if is_presence_only else {PRESENT: "presences", ABSENT: "absences"}
+    )
+    for label, name in classes.items():
+        count = np.count_nonzero(records.label[records.fate == Fate.USED] == label)
+        if count < FEWEST_OF_A_CLASS:
+            raise EvaluatorError(
+                f"The model needs at least {FEWEST_OF_A_CLASS} {name}, and has {count} "
+                f"({account_of(records)})."
+            )
+
+
+def _check_unobserved(unvisited: Unvisited) -> None:
+    count = np.count_nonzero(unvisited.observed == 0)
+    if count < FEWEST_OF_A_CLASS:
+        raise EvaluatorError(
+            f"The model needs at least {FEWEST_OF_A_CLASS} unvisited sites drawn as absent, and "
+            f"has {count} of {len(unvisited.sites):,}: use more records, a wider study area, or a "
+            f"bandwidth under {unvisited.bandwidth_km:g} km."
+        )

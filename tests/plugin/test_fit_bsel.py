@@ -1,0 +1,180 @@
+"""Fitting the Bayesian model through Processing."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from benchmarks.bsel_data import World
+from pytest import approx
+from qgis.core import (
+    QgsProcessingException,
+    QgsProcessingOutputLayerDefinition,
+    QgsProcessingUtils,
+    QgsRenderContext,
+)
+
+from sdm_evaluator.core.species.matching import NOT_SUITABILITY
+from sdm_evaluator.plugin.fields import presence_field_of
+from support.files import read_raster, read_rows, reference
+from support.layers import Feedback, box, features_in, load, memory_layer, new_context, run
+
+pytestmark = pytest.mark.usefixtures("project")
+
+
+@pytest.fixture(scope="module")
+def world(tmp_path_factory):
+    return World(tmp_path_factory.mktemp("world"))
+
+
+@pytest.fixture
+def records(world):
+    rows = [
+        (f"POINT({x} {y})", observed, "Boa one")
+        for x, y, observed in zip(world.sites.x, world.sites.y, world.observed.tolist())
+    ]
+    return memory_layer("Point", rows, fields=("present:integer", "species:string"))
+
+
+@pytest.fixture
+def fit(world, records, tmp_path):
+    def fit(feedback=None, context=None, **more):
+        usual = {"RECORDS": records, "PRESENCE_FIELD": "present", "PREDICTORS": [world.path]}
+        return run(
+            "fitbsel", feedback, context, **{**usual, "OUTPUT": tmp_path / "map.tif", **more}
+        )
+
+    return fit
+
+
+@pytest.fixture
+def presences(world, tmp_path):
+    """A plain table, with one record of another species."""
+    lines = [f"Boa one,{x},{y}" for x, y in zip(*world.presences.centres())]
+    path = tmp_path / "records.csv"
+    path.write_text("\n".join(["species,lon,lat", *lines, "Boa two,3.05,3.05"]))
+    return {"RECORDS": path, "PRESENCE_FIELD": "", "SPECIES": "boa one"}
+
+
+def test_records_and_predictors_are_enough(world, fit):
+    feedback = Feedback()
+    results = fit(feedback)
+    assert np.abs(read_raster(results["OUTPUT"]) - world.truth).mean() < 0.04
+    assert (results["N_FITTED"], results["N_EXCLUDED"], results["N_UNVISITED"]) == (600, 0, 0)
+    assert len(results["TERMS"].split("; ")) == 2
+    assert "600 records: 600 fitted." in feedback.lines
+    assert feedback.lines[-1].startswith("The chains converged")
+
+
+def test_the_tables_hold_the_steps_and_the_diagnostics(fit, tmp_path):
+    tables = {name: tmp_path / f"{name}.csv" for name in ("STEPS", "DIAGNOSTICS", "SCALING")}
+    results = fit(EXPANSION=False, QUADRATIC=True, SELECTION=False, **tables)
+    steps, diagnostics, scaling = map(read_rows, tables.values())
+    assert [row["Status"] for row in steps] == ["kept"] + ["final"] * 7
+    assert float(steps[-1]["DIC"]) == results["DIC"]
+    assert all(float(row["95% low"]) < float(row["Mode"]) < float(row["95% high"]) for row in steps)
+    assert max(float(row["R-hat"]) for row in diagnostics) == results["R_HAT"]
+    assert float(scaling[2]["Mean"]) == approx(0.5, abs=0.05)
+
+
+@pytest.mark.parametrize("kind", ["absences", "background", "presence only"])
+def test_held_out_records_evaluate_the_map(fit, presences, tmp_path, kind):
+    options = presences if kind == "presence only" else {"AS_BACKGROUND": kind == "background"}
+    results = fit(HELD_OUT=tmp_path / "held.gpkg", SITES=tmp_path / "sites.gpkg", **options)
+    held = load(tmp_path / "held.gpkg")
+    field = presence_field_of(held) or ""
+    assert field == ("" if kind == "presence only" else "observed")
+    scored = run(
+        "evaluate",
+        SUITABILITY=results["OUTPUT"],
+        VALIDATION=held,
+        PRESENCE_FIELD=field,
+        RESAMPLES=0,
+    )
+    assert scored["AUC"] > 0.65
+    assert (scored["KAPPA"] is not None) == (kind == "absences")
+    assert held.featureCount() == results["N_HELD_OUT"]
+    assert results["N_HELD_OUT"] / results["N_FITTED"] == approx(1 / 3, abs=0.08)
+    roles = Counter(each["role"] for each in features_in(results["SITES"]))
+    counts = [results[name] for name in ("N_FITTED", "N_HELD_OUT", "N_UNVISITED", "N_EXCLUDED")]
+    assert [
+        roles[each] for each in ("fitted", "held out", "unvisited", "of another species")
+    ] == counts
+
+
+@pytest.mark.parametrize("is_presence_only", [False, True])
+def test_outputs_are_named_and_styled_for_the_dock(fit, presences, project, is_presence_only):
+    names = ("OUTPUT", "LENGTH", "LOWER", "UPPER", "DENSITY", "HELD_OUT", "SITES")
+    context, layers = new_context(), {}
+    outputs = {
+        name: QgsProcessingOutputLayerDefinition("TEMPORARY_OUTPUT", project) for name in names
+    }
+    fit(None, context, **outputs, **(presences if is_presence_only else {}))
+    for address, details in context.layersToLoadOnCompletion().items():
+        layer = layers[details.name.lower()] = QgsProcessingUtils.mapLayerFromString(
+            address, context
+        )
+        details.postProcessor().postProcessLayer(layer, context, Feedback())
+    points = [layers.pop(f"boa one: {name}") for name in ("held-out records", "sites of the fit")]
+    assert [each.renderer().classificationMax() for each in layers.values()] == [1] * 5
+    # The dock starts with the first by name that does not sound like something else.
+    first = min(name for name in layers if not NOT_SUITABILITY.search(name))
+    assert first == "boa one: bsel suitability (posterior mode)"
+    for layer in points:
+        drawing = QgsRenderContext()
+        layer.renderer().startRender(drawing, layer.fields())
+        drawn = [layer.renderer().willRenderFeature(each, drawing) for each in layer.getFeatures()]
+        layer.renderer().stopRender(drawing)
+        assert drawn
+        assert all(drawn)
+
+
+def test_a_study_area_in_another_crs_and_thinning(world, fit):
+    area = memory_layer("Polygon", [(f"POLYGON{box(0, 0, 445_000, 700_000)}", 1)], "EPSG:3857")
+    results = fit(STUDY_AREA=area)
+    assert read_raster(results["OUTPUT"]).shape == (60, 40)
+    assert results["N_FITTED"] == np.count_nonzero(world.sites.x < 4)
+    assert fit(STUDY_AREA=area, THINNING_KM=20)["N_FITTED"] < 0.75 * results["N_FITTED"]
+
+
+def test_wrong_inputs_are_refused_in_a_sentence(fit, records, presences, world, tmp_path):
+    polygons = memory_layer("Polygon", [(f"POLYGON{box(0, 0, 1, 1)}", 1)])
+    for parameters, message in [
+        ({"RECORDS": polygons}, "fitted to points"),
+        ({"STUDY_AREA": records}, "must be a layer of polygons"),
+        ({**presences, "SPECIES": ""}, "of 2 species"),
+        ({"KEEP_OUT": records}, "600 kept out"),
+        ({"LENGTH": world.path}, "is an input"),
+    ]:
+        with pytest.raises(QgsProcessingException, match=message):
+            fit(**parameters)
+    assert not list(tmp_path.glob("*.tif"))
+
+
+def test_chains_that_have_not_converged_write_nothing(fit, tmp_path, monkeypatch):
+    monkeypatch.setattr("sdm_evaluator.core.bsel.sampler.ITERATIONS", 10)
+    monkeypatch.setattr("sdm_evaluator.core.bsel.sampler.MOST_DOUBLINGS", 0)
+    with pytest.raises(QgsProcessingException, match="did not converge"):
+        fit(STEPS=tmp_path / "steps.csv")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("percent", [20, 90])
+def test_cancelling_writes_nothing(fit, tmp_path, percent):
+    feedback = Feedback()
+    feedback.progressChanged.connect(lambda done: done > percent and feedback.cancel())
+    assert not fit(feedback, SITES=tmp_path / "sites.gpkg")
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_sloth_is_mapped_without_its_test_sites(tmp_path):
+    bio, records, sites = (
+        reference(f"sloth/{name}", tmp_path) for name in ("bio.tif", "bradypus.csv", "sites.csv")
+    )
+    results = run(
+        "fitbsel", RECORDS=records, PREDICTORS=[bio], KEEP_OUT=sites, OUTPUT=tmp_path / "map.tif"
+    )
+    assert results["N_KEPT_OUT"] >= 40
+    assert results["N_KEPT_OUT"] + results["N_FITTED"] == 116
+    assert results["TERMS"].startswith("bio7")
+    test = {"VALIDATION": sites, "PRESENCE_FIELD": "present", "RESAMPLES": 0}
+    assert run("evaluate", SUITABILITY=results["OUTPUT"], **test)["AUC"] > 0.8
