@@ -10,6 +10,8 @@ import numpy as np
 MOST_NEWTON_STEPS, MOST_HALVINGS = 200, 50
 # In log density: about twice what one more Newton step would gain.
 NEGLIGIBLE_GAIN = 1e-10
+# A batch fits the processor's cache, and a product of this many factors up to 2 is finite.
+SITES_PER_BATCH = 1000
 
 
 def probability(logit: np.ndarray) -> np.ndarray:
@@ -30,22 +32,43 @@ class Logistic:
     """Of each effect, around 0."""
 
     @cached_property
-    def _signed(self) -> np.ndarray:
+    def _batches(self) -> list[np.ndarray]:
         """With the absences' signs turned, each site's likelihood is `probability` of its logit."""
-        return self.design * (2.0 * self.observed - 1)[:, np.newaxis]
+        signed = self.design * (2.0 * self.observed - 1)[:, np.newaxis]
+        starts = range(SITES_PER_BATCH, len(signed), SITES_PER_BATCH)
+        return [np.ascontiguousarray(each) for each in np.split(signed, starts)]
+
+    @cached_property
+    def _halved_batches(self) -> list[np.ndarray]:
+        return [(each / 2).astype(np.float32) for each in self._batches]
 
     def deviance(self, coefficients: np.ndarray) -> np.ndarray:
-        logit = coefficients @ self._signed.T
-        return 2 * np.sum(np.log1p(np.exp(-np.abs(logit))) - np.minimum(logit, 0), axis=-1)
+        """Twice the sum of log(1 + exp(-|logit|)) - min(logit, 0), with one logarithm a batch."""
+        total = np.zeros(coefficients.shape[:-1])
+        for batch in self._batches:
+            values = coefficients @ batch.T
+            total -= values.sum(axis=-1)
+            total += np.abs(values, out=values).sum(axis=-1)
+            np.exp(np.negative(values, out=values), out=values)
+            total += 2 * np.log(np.add(values, 1, out=values).prod(axis=-1))
+        return total
 
     def penalty(self, coefficients: np.ndarray) -> np.ndarray:
         """The priors' counterpart of the deviance."""
         return np.sum((coefficients / self.prior_sd) ** 2, axis=-1)
 
     def gradient(self, coefficients: np.ndarray) -> np.ndarray:
-        """Of the log posterior."""
-        missed = probability(-coefficients @ self._signed.T)
-        return missed @ self._signed - coefficients / self.prior_sd**2
+        """Of the log posterior, at one set of coefficients."""
+        residuals = self.observed - probability(self.design @ coefficients)
+        return residuals @ self.design - coefficients / self.prior_sd**2
+
+    def rough_gradient(self, coefficients: np.ndarray) -> np.ndarray:
+        """In single precision, which is several times faster and is enough to propose moves."""
+        total, single = -coefficients / self.prior_sd**2, coefficients.astype(np.float32)
+        for half in self._halved_batches:
+            values = single @ half.T
+            total += np.subtract(1, np.tanh(values, out=values), out=values) @ half
+        return total
 
     def precision(self, coefficients: np.ndarray) -> np.ndarray:
         """The log posterior's curvature at one set of coefficients."""

@@ -24,7 +24,7 @@ MOST_DOUBLINGS = 4
 # Chains start more widely than the posterior lies, so that R-hat can see them fail to meet.
 START_SPREAD = 1.5
 QUARTER_TURN = math.pi / 2
-FIRST_STEPS, MOST_STEPS = 6, 128
+FEWEST_STEPS, FIRST_STEPS, MOST_STEPS = 2, 6, 128
 TARGET_ACCEPTANCE, STUCK = 0.85, 1e-3
 # The earlier coordinates count as this many draws for each effect, against a noisy covariance.
 DRAWS_OF_TRUST = 5
@@ -94,7 +94,7 @@ class _Chains:
             chance = self._move(shortening)
             if tune:
                 shortfall = (TARGET_ACCEPTANCE - chance.mean()) / (1 + done / 10)
-                self._steps = min(max(self._steps * math.exp(shortfall), 1), MOST_STEPS)
+                self._steps = min(max(self._steps * math.exp(shortfall), FEWEST_STEPS), MOST_STEPS)
                 # A chain that starts on a steep wall gets off it only by far shorter steps.
                 shortening = np.where(chance < STUCK, shortening / 4, np.minimum(2 * shortening, 1))
             positions[done], deviances[done] = self._position, self._deviance
@@ -142,7 +142,7 @@ class _Chains:
 
     def _remainder(self, position: np.ndarray) -> np.ndarray:
         """The posterior's pull, less that of the standard normal."""
-        return self._model.gradient(self._coefficients(position)) @ self._axes.T + position
+        return self._model.rough_gradient(self._coefficients(position)) @ self._axes.T + position
 
     def _deviance_and_energy(self, position: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         coefficients = self._coefficients(position)
