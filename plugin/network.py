@@ -11,7 +11,8 @@ from ..core.arrays import categorise
 from ..core.feedback import Progress, stage
 from ..core.limits import GROUPS
 from ..core.raster.grid import Grid
-from .shapes import Overlay, dissolve, joined, polygons_of
+from .shapes import Overlay, joined, polygons_of
+from .union import dissolve
 
 # Each shape's name, and the shapes, in the map's CRS.
 NamedShapes = tuple[Sequence[object], Sequence[QgsGeometry]]

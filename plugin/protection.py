@@ -23,13 +23,12 @@ from ..core.feedback import Progress, stage
 from ..core.raster.crs import Transform
 from ..core.raster.grid import Grid
 from ..core.raster.source import read_header
-from ..core.sites.placement import place_on_map
 from ..core.sites.rings import circles
 from .features import FeatureReader, Features, Source
 from .fields import name_field_of
 from .network import network_of
 from .occupancy import Occupancy
-from .shapes import geometries_of, geometry_of, meeting, valid_polygons
+from .shapes import geometries_on_map, geometry_of, meeting, valid_polygons
 
 GeometryType = QgsWkbTypes.GeometryType
 
@@ -153,9 +152,9 @@ class Protection:
         def on_map(reader: FeatureReader) -> tuple[Features, list[QgsGeometry]]:
             read = reader.read(stage(progress, 0, 0))
             polygons, _ = valid_polygons(read.shapes, read.crs, stage(progress, 0, 0))
-            return read, geometries_of(place_on_map(polygons, grid, self._transform))
+            return read, geometries_on_map(polygons, grid, self._transform)
 
-        outlines = geometries_of(place_on_map(areas, grid, self._transform))
+        outlines = geometries_on_map(areas, grid, self._transform)
         regions = None
         if self._regions:
             read, shapes = on_map(self._regions)

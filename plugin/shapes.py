@@ -1,8 +1,9 @@
-"""Polygon geometry that QGIS does for the core: repair, union, intersection and containment."""
+"""Polygon geometry that QGIS does for the core: repair, intersection and containment."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import Any, Callable
 
 import numpy as np
 from qgis.core import QgsGeometry, QgsGeometryEngine, QgsRectangle, QgsSpatialIndex, QgsWkbTypes
@@ -10,8 +11,12 @@ from qgis.core import QgsGeometry, QgsGeometryEngine, QgsRectangle, QgsSpatialIn
 from ..core import Notice, Points, Polygons
 from ..core.digits import counted
 from ..core.feedback import Progress
+from ..core.raster.crs import Transform
+from ..core.raster.grid import Grid
 from ..core.sites import wkb
+from ..core.sites.placement import place_on_map
 from ..core.sites.rings import LONGEST_DRAWN_EDGE, unwrapped
+from ..core.threads import in_threads
 from .crs import qgis_crs
 
 POLYGON = QgsWkbTypes.GeometryType.PolygonGeometry
@@ -29,29 +34,36 @@ def valid_polygons(
     shapes: Sequence[bytes | None], crs: str | None, progress: Progress
 ) -> tuple[Polygons, list[Notice]]:
     """A shape that is no polygon, or is beyond repair, is left with no rings."""
-    in_degrees, repaired = qgis_crs(crs).isGeographic(), 0
-    results = []
-    for done, geometry in enumerate(map(geometry_of, shapes)):
-        if done % SHAPES_PER_REPORT == 0:
-            progress(done / len(shapes))
-        geometry = _polygons_in(geometry)
+    in_degrees = qgis_crs(crs).isGeographic()
+
+    def check(data: bytes | None) -> tuple[bytes | None, bool]:
+        geometry = _polygons_in(geometry_of(data))
         if in_degrees and geometry.boundingBox().width() > LONGEST_DRAWN_EDGE:
             # Before repair, which would take the jump at the antimeridian for a crossing.
             geometry = geometry_of(unwrapped(polygons_of([geometry], crs)).to_wkb()[0])
-        if not (geometry.isEmpty() or geometry.isGeosValid()):
-            geometry, repaired = _repaired(geometry), repaired + 1
-        results.append(geometry)
+        is_sound = geometry.isEmpty() or geometry.isGeosValid()
+        return _wkb_of(geometry if is_sound else _repaired(geometry)), not is_sound
+
+    results = each_in_threads(check, shapes, SHAPES_PER_REPORT, progress)
+    repaired = sum(was_repaired for _, was_repaired in results)
     text = f"{counted(repaired, 'invalid polygon')} had to be repaired; the layer is unchanged."
-    return polygons_of(results, crs), [Notice("repaired", text)] if repaired else []
+    polygons = Polygons.from_wkb((data for data, _ in results), crs)
+    return polygons, [Notice("repaired", text)] if repaired else []
 
 
 def polygons_of(geometries: Iterable[QgsGeometry], crs: str | None) -> Polygons:
-    shapes = (None if each.isEmpty() else each.asWkb().data() for each in geometries)
-    return Polygons.from_wkb(shapes, crs)
+    return Polygons.from_wkb(map(_wkb_of, geometries), crs)
 
 
 def geometries_of(polygons: Polygons) -> list[QgsGeometry]:
     return [geometry_of(each) for each in polygons.to_wkb()]
+
+
+def geometries_on_map(polygons: Polygons, grid: Grid, transform: Transform) -> list[QgsGeometry]:
+    """A change of CRS, or a cut at the map's seam, can make a valid polygon invalid."""
+    placed = place_on_map(polygons, grid, transform)
+    geometries = geometries_of(placed)
+    return geometries if placed is polygons else list(map(_valid, geometries))
 
 
 def joined(parts: Sequence[QgsGeometry]) -> QgsGeometry:
@@ -59,30 +71,16 @@ def joined(parts: Sequence[QgsGeometry]) -> QgsGeometry:
     return QgsGeometry.collectGeometry(list(parts))
 
 
-def dissolve(geometries: Sequence[QgsGeometry], progress: Progress) -> list[QgsGeometry]:
-    """The union, as single polygons. Only those whose boxes meet are merged, a group at a time."""
-    parts = [
-        part for each in geometries if not each.isEmpty() for part in each.asGeometryCollection()
-    ]
-    results: list[QgsGeometry] = []
-    done = 0
-    for group in _touching_groups(parts):
-        progress(done / len(parts))
-        results += _union(group).asGeometryCollection() if len(group) > 1 else group
-        done += len(group)
-    return results
-
-
 class Overlay:
     """Single polygons that do not overlap, indexed for cutting."""
 
     def __init__(self, parts: Sequence[QgsGeometry]) -> None:
-        self._parts, self._index = parts, _index_of(parts)
+        self._parts, self._index = parts, index_of(parts)
 
     def within(self, outlines: Sequence[QgsGeometry]) -> QgsGeometry:
         pieces = []
         for outline in map(_valid, outlines):
-            engine = _prepared(outline)
+            engine = prepared(outline)
             for part in map(self._parts.__getitem__, self._index.intersects(outline.boundingBox())):
                 if engine.contains(part.constGet()):
                     pieces.append(part)
@@ -93,9 +91,9 @@ class Overlay:
 
 def meeting(geometries: Sequence[QgsGeometry], others: Sequence[QgsGeometry]) -> list[bool]:
     """Which of `geometries` meet any of `others`."""
-    meets, index = [False] * len(geometries), _index_of(geometries)
+    meets, index = [False] * len(geometries), index_of(geometries)
     for other in (each for each in others if not each.isEmpty()):
-        engine = _prepared(other)
+        engine = prepared(other)
         for at in index.intersects(other.boundingBox()):
             meets[at] = meets[at] or engine.intersects(geometries[at].constGet())
     return meets
@@ -116,31 +114,30 @@ def holding(geometries: Sequence[QgsGeometry], points: Points, progress: Progres
         in_box = (y[near] >= box.yMinimum()) & (y[near] <= box.yMaximum())
         if in_box.any() and not geometry.isEmpty():
             candidates = geometry_of(wkb.multipoint(x[near][in_box], y[near][in_box]))
-            holds[at] = _prepared(geometry).intersects(candidates.constGet())
+            holds[at] = prepared(geometry).intersects(candidates.constGet())
     return holds
 
 
-def _touching_groups(parts: Sequence[QgsGeometry]) -> Iterable[list[QgsGeometry]]:
-    index, unseen = _index_of(parts), set(range(len(parts)))
-    for first in range(len(parts)):
-        if first in unseen:
-            unseen.remove(first)
-            group = [first]
-            for member in group:
-                found = sorted(unseen.intersection(index.intersects(parts[member].boundingBox())))
-                unseen.difference_update(found)
-                group += found
-            yield [parts[each] for each in group]
+def each_in_threads(
+    work: Callable[[Any], Any], items: Sequence[Any], at_a_time: int, progress: Progress
+) -> list[Any]:
+    batches = [items[at : at + at_a_time] for at in range(0, len(items), at_a_time)]
+    results: list[Any] = []
+    in_threads(
+        lambda batch: list(map(work, batch)),
+        batches,
+        lambda _, done: results.extend(done),
+        progress,
+    )
+    return results
 
 
-def _union(parts: list[QgsGeometry]) -> QgsGeometry:
-    """A change of CRS can make a valid polygon invalid, and the union then fails."""
-    union = QgsGeometry.unaryUnion(parts)
-    return QgsGeometry.unaryUnion(list(map(_valid, parts))) if union.isEmpty() else union
+def _wkb_of(geometry: QgsGeometry) -> bytes | None:
+    return None if geometry.isEmpty() else geometry.asWkb().data()
 
 
 def _valid(geometry: QgsGeometry) -> QgsGeometry:
-    return geometry if geometry.isGeosValid() else _repaired(geometry)
+    return geometry if geometry.isEmpty() or geometry.isGeosValid() else _repaired(geometry)
 
 
 def _repaired(geometry: QgsGeometry) -> QgsGeometry:
@@ -157,7 +154,7 @@ def _polygons_in(geometry: QgsGeometry) -> QgsGeometry:
     return geometry if geometry.type() == POLYGON else QgsGeometry()
 
 
-def _index_of(geometries: Sequence[QgsGeometry]) -> QgsSpatialIndex:
+def index_of(geometries: Sequence[QgsGeometry]) -> QgsSpatialIndex:
     index = QgsSpatialIndex()
     for at, geometry in enumerate(geometries):
         if not geometry.isEmpty():
@@ -165,7 +162,7 @@ def _index_of(geometries: Sequence[QgsGeometry]) -> QgsSpatialIndex:
     return index
 
 
-def _prepared(geometry: QgsGeometry) -> QgsGeometryEngine:
+def prepared(geometry: QgsGeometry) -> QgsGeometryEngine:
     engine = QgsGeometry.createGeometryEngine(geometry.constGet())
     engine.prepareGeometry()
     return engine

@@ -24,7 +24,7 @@ from ..skill.evaluation import CRS_ASSUMED
 from ..uncertainty.confidence import high_limit
 from ..uncertainty.reader import IntervalReader
 from ..uncertainty.sources import NO_SOURCE, UncertaintySource
-from .gap import Extent, Gap, Network, rodrigues_target
+from .gap import Gap, Network, rodrigues_target
 from .gap_sums import GapSums
 from .verdicts import AreaVerdict, verdict_and_cause
 
@@ -118,10 +118,10 @@ def check_areas(
     if not np.any(fates == Fate.USED):
         cause = why_off_map(areas, grid) or "they are outside it, on NoData, or points with no area"
         notices.append(Notice("few-on-map", f"No protected area lies on the map: {cause}."))
-    with_data, suitable, _, _, length, with_length = job.areas.extra_sums
+    (with_data, suitable), uncertainty = job.areas.extra_sums[:2], job.mean_lengths()
     size = true_km2(areas, areas.crs or grid.crs)
     with np.errstate(invalid="ignore"):
-        share, uncertainty = np.minimum(suitable / with_data, 1), length / with_length
+        share = np.minimum(suitable / with_data, 1)
     is_predicted = passes(scores.by(scoring.method), threshold)
     limit = high_limit(landscape.scale, limit)
     ranges = [None] * count if in_range is None else map(bool, in_range)
@@ -131,7 +131,7 @@ def check_areas(
             fates, labels.tolist(), is_predicted.tolist(), uncertainty, ranges
         )
     ]
-    whole, protected = Extent(*job.whole.tolist()), Extent(*job.protected.tolist())
+    whole, protected = job.totals()
     gap = Gap(
         WHOLE_MAP, whole, protected, rodrigues_target(whole.suitable) if target is None else target
     )

@@ -35,14 +35,14 @@ class GapSums:
         grid = reader.grid
         self._cell_km2, self._threshold, self._network = cell_km2, threshold, network
 
-        def sampler(
-            polygons: Polygons, scoring: Scoring = BY_MEAN, sums: int = len(Extent._fields)
-        ) -> PolygonSampler:
-            return PolygonSampler(
-                place_on_map(polygons, grid, transform), grid, reader.dtype, scoring, sums
-            )
+        def sampler(polygons: Polygons, scoring: Scoring = BY_MEAN) -> PolygonSampler:
+            placed = place_on_map(polygons, grid, transform)
+            return PolygonSampler(placed, grid, reader.dtype, scoring, sums)
 
-        self.areas = sampler(areas, scoring, len(Extent._fields) + 2)
+        # Without an interval, there is no more to sum than the area with data and the suitable one.
+        sums = 2 + 2 * (reader.bands > UPPER) + 2 * (reader.bands > LENGTH)
+        self._has_bounds, self._has_length = reader.bands > UPPER, reader.bands > LENGTH
+        self.areas = sampler(areas, scoring)
         zones = {
             "categories": network.categories.polygons if network.categories else None,
             "regions": network.regions.polygons if network.regions else None,
@@ -52,34 +52,47 @@ class GapSums:
         self.union_polygons = place_on_map(network.union, grid, transform)
         self._union = Coverage(self.union_polygons, grid)
         self.landscape = LandscapeSampler(grid, cell_km2)
-        self.whole, self.protected = np.zeros((2, len(Extent._fields)))
+        self._whole, self._protected = np.zeros((2, 4 if self._has_bounds else 2))
 
     def visit(self, window: Window, values: np.ndarray) -> tuple[Any, ...]:
         suitability, km2 = values[SUITABILITY], self._cell_km2.of(window)
-        extents = [km2 * ~np.isnan(suitability), *[km2 * passes(suitability, self._threshold)] * 3]
-        if len(values) > UPPER:
+        chosen = [~np.isnan(suitability), passes(suitability, self._threshold)]
+        if self._has_bounds:
             # A cell with no interval keeps its prediction under both bounds.
             bounds = np.where(np.isnan(values[LENGTH]), suitability, values[LOWER:])
-            extents[2:] = km2 * passes(bounds, self._threshold)
-        length = values[LENGTH] if len(values) > LENGTH else np.full_like(suitability, np.nan)
-        known = ~np.isnan(length)
+            chosen += list(passes(bounds, self._threshold))
+        extents = [np.where(each, km2, 0) for each in chosen]
+        summed = extents
+        if self._has_length:
+            known = ~np.isnan(values[LENGTH])
+            summed = [*extents, np.where(known, values[LENGTH], 0), known]
         cover = self._union.fractions(window)
         return (
-            [each.sum() for each in extents],
+            [self._cell_km2.total(window, each) for each in chosen],
             [np.einsum("ij,ij", each, cover) for each in extents],
-            self.landscape.visit(window, np.array([suitability, cover], values.dtype)),
-            self.areas.visit(window, values, [*extents, np.where(known, length, 0), known]),
-            [zone.visit(window, values, extents) for zone in self._zones.values()],
+            self.landscape.visit(window, (suitability, cover)),
+            self.areas.visit(window, values, summed),
+            [zone.visit(window, values, summed) for zone in self._zones.values()],
         )
 
     def collect(self, window: Window, result: tuple[Any, ...]) -> None:
         whole, protected, cells, areas, zones = result
-        self.whole += whole
-        self.protected += protected
+        self._whole += whole
+        self._protected += protected
         self.landscape.collect(window, cells)
         self.areas.collect(window, areas)
         for zone, sums in zip(self._zones.values(), zones):
             zone.collect(window, sums)
+
+    def totals(self) -> tuple[Extent, Extent]:
+        """Of the whole map, and of its protected part."""
+        return self._extent(self._whole.tolist()), self._extent(self._protected.tolist())
+
+    def mean_lengths(self) -> np.ndarray:
+        """Of the intervals in each area; NaN where there are none."""
+        length, known = self.areas.extra_sums[-2:] * self._has_length
+        with np.errstate(invalid="ignore"):
+            return length / known
 
     def category_gaps(self, whole: Extent) -> list[Gap]:
         names = self._network.categories.names if self._network.categories else ()
@@ -98,4 +111,7 @@ class GapSums:
 
     def _extents(self, zone: str) -> list[Extent]:
         sums = self._zones[zone].extra_sums.T.tolist() if zone in self._zones else []
-        return [Extent(*each) for each in sums]
+        return list(map(self._extent, sums))
+
+    def _extent(self, sums: list[float]) -> Extent:
+        return Extent(*sums[:4]) if self._has_bounds else Extent(sums[0], *[sums[1]] * 3)

@@ -27,9 +27,9 @@ class CellAreas:
 
     def at(self, row: np.ndarray, col: np.ndarray) -> np.ndarray:
         """The areas of single cells."""
-        above, below, down = bracket(self._rows, row)
         if self._cols.size == 1:
-            return blend(self._km2[above, 0], self._km2[below, 0], down)
+            return self.of(Window(0, 0, int(self._rows[-1]) + 1, 1))[:, 0][row]
+        above, below, down = bracket(self._rows, row)
         left, right, across = bracket(self._cols, col)
         upper = blend(self._km2[above, left], self._km2[above, right], across)
         lower = blend(self._km2[below, left], self._km2[below, right], across)

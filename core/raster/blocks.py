@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import os
-from collections import deque
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Callable, Protocol
 
 import numpy as np
 
 from ..feedback import Progress
+from ..threads import in_threads
 from .grid import Grid, Window
 
-MOST_THREADS = 4
 WINDOW_CELLS = 1 << 20
 # The next three count cells times bands. They bound memory, whatever the size of the map.
 WINDOW_VALUES = 1 << 23
@@ -70,17 +67,9 @@ def run_pass(
         values = read(window)
         return [job.visit(window, values) for job in jobs]
 
-    progress(0.0)
+    def collect(window: Window, results: list[Any]) -> None:
+        for job, result in zip(jobs, results):
+            job.collect(window, result)
+
     largest = max((window.height * window.width for window in windows), default=1) * bands
-    threads = max(1, min(MOST_THREADS, os.cpu_count() or 1, VALUES_IN_FLIGHT // largest))
-    pending: deque[Future[list[Any]]] = deque()
-    pool = ThreadPoolExecutor(threads)
-    try:
-        for done, window in enumerate(windows):
-            ahead = windows[done + len(pending) : done + 2 * threads]
-            pending.extend(pool.submit(visit, later) for later in ahead)
-            for job, result in zip(jobs, pending.popleft().result()):
-                job.collect(window, result)
-            progress((done + 1) / len(windows))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    in_threads(visit, windows, collect, progress, VALUES_IN_FLIGHT // largest)

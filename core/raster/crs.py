@@ -10,6 +10,8 @@ from . import driver
 from .driver import DriverError
 
 LONLAT = "EPSG:4326"
+# Some transforms take their points as Python lists, at hundreds of bytes each.
+BATCH = 100_000
 
 Transform = Callable[[str, str, np.ndarray, np.ndarray], "tuple[np.ndarray, np.ndarray]"]
 """Takes source CRS, target CRS, x and y. May raise `DriverError` if any one point fails."""
@@ -31,7 +33,8 @@ def reproject(
     transform = transform or driver.current().transform
     known = np.isfinite(x) & np.isfinite(y)
     new_x, new_y = np.full((2, x.size), np.nan)
-    batches = [np.flatnonzero(known)] if known.any() else []
+    rows = np.flatnonzero(known)
+    batches = [rows[at : at + BATCH] for at in range(0, rows.size, BATCH)]
     while batches:
         batch = batches.pop()
         try:

@@ -55,9 +55,11 @@ class Coverage:
     def fractions(self, window: Window) -> np.ndarray:
         """The share of each cell that is covered, if the polygons do not overlap."""
         spans, size = self.spans(window), window.height * window.width
-        change = np.bincount(spans.start, spans.share, size + 1)
-        change -= np.bincount(spans.start + spans.length, spans.share, size + 1)
-        shares = np.clip(np.cumsum(change[:-1], dtype=np.float64).round(ROUNDING_DIGITS), 0, 1)
+        places = np.concatenate([[0], spans.start, spans.start + spans.length])
+        order = np.argsort(places, kind="stable")
+        levels = np.cumsum(np.concatenate([[0], spans.share, -spans.share])[order])
+        levels = np.clip(levels.round(ROUNDING_DIGITS), 0, 1)
+        shares = np.repeat(levels, np.diff(places[order], append=size))
         return shares.reshape(window.height, window.width)
 
     def rings_in(self, window: Window) -> np.ndarray:

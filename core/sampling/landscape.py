@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,8 @@ from ..raster.grid import Grid, Window
 from ..scale import NO_VALUES, Scale
 
 MOST_CELLS = 2_000_000
+# Of a map with more, this many give any share of its area to about a thousandth.
+MOST_SAMPLED = 1_000_000
 BACKGROUND_POINTS = 100_000
 TICKETS = 1 << 16
 SEED = 1
@@ -21,7 +24,7 @@ Cells = tuple[np.ndarray, ...]
 
 @dataclass(frozen=True, eq=False)
 class Landscape:
-    """Every cell with data or, on a large map, a seeded sample of one to two million of them."""
+    """Every cell with data or, on a large map, a seeded sample of half a million to a million."""
 
     values: np.ndarray
     """In rising order."""
@@ -68,13 +71,16 @@ class LandscapeSampler:
         self._kept: list[Cells] = []
         self._scale = NO_VALUES
 
-    def visit(self, window: Window, values: np.ndarray) -> tuple[Cells, Scale]:
+    def visit(
+        self, window: Window, values: np.ndarray | Sequence[np.ndarray]
+    ) -> tuple[Cells, Scale]:
         """The first band is the map; any others are kept as extras."""
         top, left, height, width = window
-        values = values.reshape(len(values), -1)
+        values = [band.ravel() for band in values]
         rows, cols = self._row_tickets[top : top + height], self._col_tickets[left : left + width]
         tickets = np.add.outer(rows, cols).ravel()
-        drawn = np.flatnonzero((tickets <= self._highest_ticket) & ~np.isnan(values[0]))
+        drawn = np.flatnonzero(tickets <= self._highest_ticket)
+        drawn = drawn[~np.isnan(values[0][drawn])]
         row, col = np.divmod(drawn, width)
         cell = (row + top) * self._width + col + left
         return (tickets[drawn], cell, *(band[drawn] for band in values)), Scale.of(values[0])
@@ -82,7 +88,7 @@ class LandscapeSampler:
     def collect(self, window: Window, result: tuple[Cells, Scale]) -> None:
         self._kept.append(self._under_limit(result[0]))
         self._scale = self._scale.joined(result[1])
-        while sum(part[0].size for part in self._kept) > MOST_CELLS and self._highest_ticket:
+        while self._holds_too_many() and self._highest_ticket:
             self._highest_ticket //= 2
             self._kept = [self._under_limit(part) for part in self._kept]
 
@@ -102,6 +108,11 @@ class LandscapeSampler:
             is_exact=cells_each == 1,
             scale=self._scale,
         )
+
+    def _holds_too_many(self) -> bool:
+        is_whole = self._highest_ticket == TICKETS - 1
+        most = MOST_CELLS if is_whole else min(MOST_CELLS, MOST_SAMPLED)
+        return sum(part[0].size for part in self._kept) > most
 
     def _under_limit(self, cells: Cells) -> Cells:
         keep = np.flatnonzero(cells[0] <= self._highest_ticket)

@@ -110,7 +110,7 @@ class PolygonSampler:
     ) -> tuple[Any, ...]:
         """`extra` are further quantities to sum, one per cell and never NaN."""
         spans, cells = self.coverage.spans(window), values[0].ravel()
-        over, missing = _Reducer(spans), np.isnan(cells)
+        over, missing = _Reducer(spans, cells.size), np.isnan(cells)
         with_data = spans.length - over(np.add, missing, np.int32)
         layers = [np.where(missing, 0, cells), *(each.ravel() for each in extra)]
         sums = np.stack(
@@ -177,18 +177,21 @@ def score_polygons(
 class _Reducer:
     """Reduces the cells of each span to one value."""
 
-    def __init__(self, spans: Spans) -> None:
+    def __init__(self, spans: Spans, size: int) -> None:
         self._starts = spans.start
         long = np.flatnonzero(spans.length > 1)
         # `reduceat` also reduces from each span's end to the next one's start. With the spans in
-        # falling order, that stretch is empty and costs nothing.
-        self._long = long[np.argsort(-spans.start[long])]
+        # rising order, those stretches add up to one window at most.
+        self._long = long[np.argsort(spans.start[long])]
         starts = spans.start[self._long]
-        self._bounds = np.column_stack([starts, starts + spans.length[self._long]]).ravel()
+        ends = starts + spans.length[self._long]
+        # It takes no bound past the last cell, so that cell is added afterwards.
+        self._to_the_end = self._long[ends == size]
+        self._bounds = np.column_stack([starts, np.minimum(ends, size - 1)]).ravel()
 
     def __call__(self, function: np.ufunc, cells: np.ndarray, dtype: Any) -> np.ndarray:
         result = cells[self._starts].astype(dtype)
         if self._long.size:
-            cells = np.append(cells, cells[-1])  # A span may end just past the last cell.
             result[self._long] = function.reduceat(cells, self._bounds, dtype=dtype)[::2]
+            result[self._to_the_end] = function(result[self._to_the_end], cells[-1])
         return result

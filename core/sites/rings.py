@@ -23,6 +23,7 @@ LONGEST_DRAWN_EDGE = 300.0
 # Keeps a vertex on a seam from being projected onto the seam's other side.
 SEAM_GAP = 1e-9
 CIRCLE_SIDES = 64
+PROBE = np.array([10.0]), np.array([50.0])
 
 
 def densified(polygons: Polygons, in_degrees: bool) -> Polygons:
@@ -77,7 +78,10 @@ def true_km2(polygons: Polygons, crs: str) -> np.ndarray:
     """Each polygon's area on the ellipsoid; NaN for one that is not on the Earth."""
     in_degrees = driver.current().is_geographic(crs)
     polygons = densified(unwrapped(polygons) if in_degrees else polygons, in_degrees)
-    lon, lat = reproject(crs, DEGREES, polygons.x, polygons.y)
+    lon, lat = polygons.x, polygons.y
+    # A few CRSs count in grads, or from another meridian.
+    if not (in_degrees and np.allclose(reproject(crs, DEGREES, *PROBE), PROBE, rtol=0, atol=1e-9)):
+        lon, lat = reproject(crs, DEGREES, lon, lat)
     on_earth = np.isfinite(lon) & (np.abs(lat) <= 90 + 1e-6)
     lon, lat = np.where(on_earth, (lon, lat), np.nan)
     polygons = unwrapped(replace(polygons, x=lon, y=lat), 180)

@@ -86,7 +86,7 @@ def _date_order(dates: Collection[object]) -> np.ndarray:
         match = YEAR_FIRST.match(text)
         if not (match or text.lower() in (NO_VALUE, "na", "nan")):
             raise EvaluatorError(
-                f"The date “{text}” could be read in more than one way: thinning needs the year "
+                f"The date “{text}” does not start with its year: thinning needs the year "
                 "first, as in 2024-05-31."
             )
         order.append(int("".join(each.zfill(2) for each in match.groups("0"))) if match else 0)

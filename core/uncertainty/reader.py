@@ -33,6 +33,7 @@ class IntervalReader:
         self._stack = Stack([raster, *source.rasters])
         self.grid, self.window_shape = self._stack.grid, self._stack.window_shape
         self.dtype = self._stack.first_dtype
+        self.bands = 4 if source.has_bounds else 2 if source.rasters else 1
         self._check = _SourceCheck()
 
     def assume_crs(self, crs: str | None) -> None:

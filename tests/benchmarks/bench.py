@@ -39,6 +39,9 @@ JOBS = {
     "evaluate": Job("Sample, t* and AUC", {"terra + pROC": "r", "QGIS sampling alone": "native"}),
     "binarise": Job("Binary map", {"gdal_calc": "python", "terra": "r"}),
     "score_reserves": Job("Reserve scores", {"exactextract": "python"}),
+    "gap": Job(
+        "Gap check", {"exactextract + shapely": "python"}, ("tiled",), 1e-5, tuple(OURS)[1:]
+    ),
     "draws": Job("Interval length", {"numpy.quantile": "python", "terra": "r"}, ("draws",)),
     # Two random bootstraps agree only roughly.
     "bootstrap": Job("Bootstrap", {"pROC": "r"}, ("tiled",), 0.05, ("core",)),
@@ -52,7 +55,7 @@ class Timing(NamedTuple):
     answer: list
 
 
-def measure(options, job, layout, route, driver="gdal"):
+def measure(options, job, layout, route, driver="gdal", script="routes.py"):
     folder = options.folder
     arguments = [job, folder / f"{layout}.tif", folder, THRESHOLD]
     if route == "r":
@@ -62,7 +65,7 @@ def measure(options, job, layout, route, driver="gdal"):
         )
         environment["PROJ_DATA"] = str(options.rscript.parents[1] / "share" / "proj")
     else:
-        command = [sys.executable, HERE / "routes.py", route, *arguments]
+        command = [sys.executable, HERE / script, route, *arguments]
         environment = {**headless_environment(folder), "SDM_EVALUATOR_DRIVER": driver}
     runs = []
     for _ in range(options.repeats):
@@ -88,11 +91,11 @@ def fingerprint(path):
 
 
 def check_agreement(job, timings):
-    expected = timings["core"].answer
+    expected = next(iter(timings.values())).answer
     for name, timing in timings.items():
         shared = expected[: len(timing.answer)]
         if not np.allclose(timing.answer, shared, rtol=job.tolerance, atol=0):
-            sys.exit(f"{job.title}: {name} gives {timing.answer}, but the core {expected}.")
+            sys.exit(f"{job.title}: {name} gives {timing.answer}, not {expected}.")
 
 
 def print_row(title, peer, peer_seconds, ours):
@@ -100,11 +103,15 @@ def print_row(title, peer, peer_seconds, ours):
     print(f"| {title} | {peer_seconds:.2f} s, {peer} | {' | '.join(cells)} |", flush=True)
 
 
+def make_workload(folder, side, seed):
+    if not (folder / "reserves.gpkg").exists():
+        sizes = ["--side", str(side), "--seed", str(seed)]
+        subprocess.run([sys.executable, HERE / "workload.py", folder, *sizes], check=True)
+
+
 def main(options):
     gdal.UseExceptions()
-    if not (options.folder / "reserves.gpkg").exists():
-        sizes = ["--side", str(options.side), "--seed", str(options.seed)]
-        subprocess.run([sys.executable, HERE / "workload.py", options.folder, *sizes], check=True)
+    make_workload(options.folder, options.side, options.seed)
     print(f"| Job | Fastest peer | {' | '.join(OURS)} |\n|{'---|' * (len(OURS) + 2)}")
     seconds, peak = {}, dict.fromkeys(OURS, 0)
     for name in options.jobs:

@@ -12,11 +12,12 @@ from pathlib import Path
 
 import numpy as np
 import rasterio
+import shapely
 from exactextract import exact_extract
 from osgeo import gdal, ogr
 from osgeo_utils import gdal_calc
 from qgis.analysis import QgsNativeAlgorithms
-from qgis.core import QgsApplication
+from qgis.core import QgsAggregateCalculator, QgsApplication
 from qgis.gui import QgsMapCanvas, QgsMessageBar
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -24,12 +25,11 @@ import support
 
 support.register_package()
 from sdm_evaluator import classFactory, core  # noqa: E402
-from sdm_evaluator.ui.dock import Dock  # noqa: E402
 from support import driving, layers  # noqa: E402
 
 
 class Route:
-    """Each job is a method. One that has `before_<job>` is set up by it, off the clock."""
+    """Each job is a method. `before_<job>` and `after_<job>`, if any, run off the clock."""
 
     def __init__(self, raster, folder, threshold):
         self.raster, self.threshold = raster, threshold
@@ -91,9 +91,20 @@ class Processing(Route):
         )
 
     def score_reserves(self):
-        """Validating on the reserves: Processing gives no table of their scores to compare."""
+        """Validating on the reserves. The gap check's layer holds the scores to compare."""
         self.evaluate(self.reserves)
         return []
+
+    def gap(self):
+        context = layers.new_context()
+        inputs = {"SUITABILITY": self.raster, "AREAS": self.reserves, "THRESHOLD": self.threshold}
+        self.results = layers.run("protectedareas", None, context, **inputs, OUTPUT="memory:")
+        self.checked = context.takeResultLayer(self.results["OUTPUT"])
+
+    def after_gap(self):
+        mean = QgsAggregateCalculator.Aggregate.Mean
+        scores = [self.checked.aggregate(mean, name)[0] for name in ("suit_mean", "suit_max")]
+        return [*scores, self.results["PROTECTED_KM2"]]
 
     def draws(self):
         layers.run("uncertainty", DRAWS=[self.draws_file], OUTPUT=self.output)
@@ -102,10 +113,16 @@ class Processing(Route):
 class InDock(Route):
     """From the click to the result on screen, with the layers already loaded."""
 
-    def before_evaluate(self, sites=None):
+    def open_dock(self):
+        from sdm_evaluator.ui.dock import Dock
+
         self.canvas, self.bar = QgsMapCanvas(), QgsMessageBar()
         self.dock = Dock(self.canvas, self.bar)
+        self.dock.resize(1070, 410)
         self.dock.show()
+
+    def before_evaluate(self, sites=None):
+        self.open_dock()
         layers.load(self.raster)
         layers.load(sites or self.sites)
         driving.pause()
@@ -134,6 +151,17 @@ class InDock(Route):
     def score_reserves(self):
         self.evaluate()
         return [np.nanmean(self.dock.analysis.evaluation.records.score, dtype=float)]
+
+    def before_gap(self):
+        self.before_binarise()
+        self.dock.analysis.choose(areas=layers.load(self.reserves).id())
+        driving.open_tab(self.dock, "Protected areas")
+
+    def gap(self):
+        self.dock.workspace.checking.start()
+        driving.settle(self.dock)
+        scores = self.dock.workspace.checking.current.check.scores
+        return [np.nanmean(scores.mean, dtype=float), np.nanmean(scores.maximum, dtype=float)]
 
     def before_draws(self):
         self.raster = self.draws_file
@@ -179,6 +207,21 @@ class Python(Route):
         scores = [[row["properties"].get(name) for name in ("mean", "max")] for row in rows]
         return np.nanmean(np.array(scores, float), axis=0)
 
+    def gap(self):
+        """The scores, and the suitable area under the union, with cell areas on the ellipsoid."""
+        scores = self.score_reserves()
+        parts = shapely.get_parts(shapely.union_all(shapely.from_wkb(read_layer(self.reserves)[0])))
+        union = [{"type": "Feature", "geometry": shapely.geometry.mapping(each)} for each in parts]
+        rows = exact_extract(str(self.raster), union, ["values", "coverage", "center_y"])
+        cell_degrees, km2 = gdal.Open(str(self.raster)).GetGeoTransform()[1], 0
+        for cells in (row["properties"] for row in rows):
+            squared_sine = np.sin(np.radians(cells["center_y"])) ** 2
+            per_radian = (
+                6356.752314**2 * np.sqrt(1 - squared_sine) / (1 - 0.00669438 * squared_sine) ** 2
+            )
+            km2 += np.sum(cells["coverage"] * per_radian, where=cells["values"] >= self.threshold)
+        return [*scores, km2 * np.radians(cell_degrees) ** 2]
+
     def draws(self):
         with rasterio.open(self.draws_file) as source:
             low, high = np.quantile(source.read(), [0.025, 0.975], axis=0)
@@ -217,7 +260,7 @@ def megabytes(field):
     return int(status[field].split()[0]) / 1024
 
 
-def main(route_name, job, raster, folder, threshold):
+def main(route_name, job, raster, folder, threshold, routes=ROUTES):
     gdal.UseExceptions()
     app = QgsApplication([], True)
     app.initQgis()
@@ -225,11 +268,12 @@ def main(route_name, job, raster, folder, threshold):
     plugin.initProcessing()
     app.processingRegistry().addProvider(native)
     idle = megabytes("VmRSS")
-    route = ROUTES[route_name](Path(raster), Path(folder), float(threshold))
+    route = routes[route_name](Path(raster), Path(folder), float(threshold))
     getattr(route, f"before_{job}", lambda: None)()
     start = time.perf_counter()
     answer = getattr(route, job)()
     seconds = time.perf_counter() - start
+    answer = getattr(route, f"after_{job}", lambda: answer)()
     print(seconds, megabytes("VmHWM") - idle, *(() if answer is None else answer), flush=True)
     os._exit(0)  # Tearing QGIS down is slow, and no part of the job.
 

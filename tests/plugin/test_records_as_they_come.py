@@ -240,9 +240,7 @@ def test_thinning_keeps_the_latest(evaluate, tmp_path, how, kept):
         evaluate(text, PRESENCE_FIELD="", SITES=tmp_path / "s.gpkg", **how)["SITES"]
     )
     assert [each["source_fid"] for each in sites if each["reason"] != "thinned"] == kept
-    with pytest.raises(
-        QgsProcessingException, match="“03/04/2020” could be read in more than one way"
-    ):
+    with pytest.raises(QgsProcessingException, match="“03/04/2020” does not start with its year"):
         evaluate(text + "\n-9.5,41.5,03/04/2020", PRESENCE_FIELD="", **how)
 
 
