@@ -1,7 +1,7 @@
 """The GIS-agnostic core. The names exported here are its public API; see docs/python-api.md."""
 
 # On unloading a plugin, QGIS forgets only the packages that an import has named.
-from . import report, sampling, skill, species, sureness, survey, uncertainty  # noqa: F401
+from . import bsel, report, sampling, skill, species, sureness, survey, uncertainty  # noqa: F401
 from .binary import SuitableArea, binarise
 from .comparison.agreement import map_agreement
 from .comparison.models import Comparison, compare
@@ -22,6 +22,7 @@ from .sites.training import Training
 from .skill.confusion import Confusion
 from .skill.counts import Counts
 from .skill.evaluation import Evaluation
+from .skill.prior_sites import with_prior_sites
 from .skill.rules import Criterion, Cut, Rule
 from .skill.validation import evaluate
 from .species.batch import Batch, evaluate_species
@@ -104,6 +105,7 @@ __all__ = [
     "save_figure",
     "score_polygons",
     "study_of",
+    "with_prior_sites",
     "write_report",
     "write_results",
 ]

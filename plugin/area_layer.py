@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 from qgis.core import (
     QgsCategorizedSymbolRenderer,
+    QgsFeatureRequest,
     QgsField,
     QgsFields,
     QgsFillSymbol,
@@ -97,7 +98,13 @@ def style_areas(layer: QgsVectorLayer, check: AreaCheck) -> None:
             look = {"color": colour, "outline_width": "0.35" if is_error else "0.1", **outline}
             symbol = (QgsMarkerSymbol if is_points else QgsFillSymbol).createSimple(look)
             categories.append(QgsRendererCategory(value, symbol, label))
-    layer.setRenderer(QgsCategorizedSymbolRenderer(LOOK_OF_FEATURE, categories))
+    renderer = QgsCategorizedSymbolRenderer(LOOK_OF_FEATURE, categories)
+    # Largest first, or an area inside another could not be seen.
+    renderer.setOrderBy(
+        QgsFeatureRequest.OrderBy([QgsFeatureRequest.OrderByClause("size_km2", False)])
+    )
+    renderer.setOrderByEnabled(True)
+    layer.setRenderer(renderer)
 
 
 def _as_multi(shape: bytes | None) -> QgsGeometry:

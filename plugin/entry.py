@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from itertools import filterfalse
+from typing import TYPE_CHECKING, Any
 
-from qgis.core import QgsApplication
+from qgis import processing, utils
+from qgis.core import QgsApplication, QgsProject
 from qgis.gui import QgisInterface
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QIcon
-from qgis.PyQt.QtWidgets import QAction
+from qgis.PyQt.QtWidgets import QAction, QDialog
 
 from . import ICON, NAME
+from .fitted import choices_of_fit
 from .processing.provider import Provider
 
 if TYPE_CHECKING:
@@ -23,12 +26,14 @@ NO_PYQTGRAPH = (
     "The dock needs the Python package pyqtgraph, which this copy of the plugin does not include: "
     "install the plugin from its ZIP, or install pyqtgraph 0.13.7 into QGIS's Python."
 )
+NO_PROCESSING = "This needs QGIS's Processing plugin: tick it in the plugin manager."
 
 
 class SdmEvaluatorPlugin:
     def __init__(self, iface: QgisInterface) -> None:  # noqa: QGS105
         self._iface = iface
         self._actions: list[QAction] = []
+        self._dialogs: list[QDialog] = []
         self.dock: Dock | None = None
 
     def initProcessing(self) -> None:
@@ -37,8 +42,15 @@ class SdmEvaluatorPlugin:
 
     def initGui(self) -> None:
         self.initProcessing()
-        self._actions = [QAction(QIcon(ICON), NAME), QAction("Load example")]
-        for action, slot in zip(self._actions, (self.open_dock, self.load_example)):
+        entries = {
+            NAME: self.open_dock,
+            "Load example": self.load_example,
+            "Evaluate many species…": lambda: self._open_algorithm("evaluatespecies"),
+            "Fit a Bayesian model…": lambda: self._open_algorithm("fitbsel"),
+        }
+        self._actions = list(map(QAction, entries))
+        self._actions[0].setIcon(QIcon(ICON))
+        for action, slot in zip(self._actions, entries.values()):
             action.triggered.connect(slot)
             self._iface.addPluginToRasterMenu(NAME, action)
         self._iface.addToolBarIcon(self._actions[0])
@@ -50,6 +62,8 @@ class SdmEvaluatorPlugin:
             # Not later: QGIS is about to drop the modules that the dock's code lives in.
             sip.delete(self.dock)
             self.dock = None
+        for dialog in filterfalse(sip.isdeleted, self._dialogs):
+            dialog.close()
         for action in self._actions:
             self._iface.removeToolBarIcon(action)
             self._iface.removePluginRasterMenu(NAME, action)
@@ -78,3 +92,21 @@ class SdmEvaluatorPlugin:
         self.open_dock()
         if self.dock:
             self.dock.load_example()
+
+    def _open_algorithm(self, name: str) -> None:
+        if "processing" not in utils.active_plugins:
+            self._iface.messageBar().pushCritical(NAME, NO_PROCESSING)
+            return
+        dialog = processing.createAlgorithmDialog(f"{self._provider.id()}:{name}")
+        if name == "fitbsel":
+            dialog.algorithmFinished.connect(self._take_fit)
+        # Without a reference, Python drops its half of the dialog, and Run does nothing.
+        self._dialogs = [*filterfalse(sip.isdeleted, self._dialogs), dialog]
+        dialog.show()
+
+    def _take_fit(self, succeeded: bool, results: dict[str, Any]) -> None:
+        # A fit can outlast the plugin, which then has no actions.
+        if self._actions and (choices := choices_of_fit(QgsProject.instance(), results)):
+            self.open_dock()
+            if self.dock:
+                self.dock.analysis.choose(**choices)

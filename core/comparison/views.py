@@ -185,7 +185,7 @@ def _on_leaders(comparison: Comparison) -> str:
 
 def _on_many(comparison: Comparison) -> str:
     pairs = len(comparison.differences)
-    text = f"Of {pairs:,} pairs, about one in twenty that are equal will seem to differ."
+    text = f"Among {pairs:,} pairs, some may seem to differ by luck alone."
     return text if pairs >= MANY_PAIRS else ""
 
 

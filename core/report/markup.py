@@ -23,8 +23,9 @@ img { width: 100% } figcaption, caption { font-weight: 600; text-align: left }
 .ramp { height: .7em; border: 1px solid #888; print-color-adjust: exact }
 .ends { display: flex; justify-content: space-between; font-size: 13px }
 .table { overflow-x: auto; margin: 1em 0 } table { border-collapse: collapse; font-size: 13px }
-th, td { padding: .15em .7em; text-align: left; border-bottom: 1px solid #ddd }
-th { border-bottom-color: #555 } .number { text-align: right; white-space: nowrap }
+th, td { padding: .15em .5em; text-align: left; border-bottom: 1px solid #ddd }
+th { border-bottom-color: #555 } .number { text-align: right }
+td.number { white-space: nowrap }
 """
 # The page can load nothing and run nothing, whatever it holds.
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..digits import counted
 from ..sampling.zonal import Method
+from ..skill.prior_sites import PRIOR_SITES
 from ..uncertainty.sources import Kind
 from ..version import VERSION
 from .findings import Findings
@@ -67,7 +68,7 @@ def _on_sites(findings: Findings) -> str:
             *(
                 each.text
                 for each in evaluation.notices
-                if each.code in ("thinned", "left-out-near-training")
+                if each.code in (PRIOR_SITES, "thinned", "left-out-near-training")
             ),
         ]
     )

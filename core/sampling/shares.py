@@ -53,7 +53,10 @@ class ShareScores:
         for polygon in polygons:
             values, weights = map(np.concatenate, zip(*self._held.pop(polygon)))
             if values.size:
-                order = np.argsort(-values)
-                covered = np.cumsum(weights[order])
-                enough = np.searchsorted(covered, covered[-1] * self._share * (1 - 1e-9))
+                needed = weights.sum() * self._share * (1 - 1e-9)
+                # Only the highest cells need sorting: this many are sure to cover enough.
+                most = min(values.size, int(needed + np.count_nonzero(weights < 1)) + 1)
+                highest = np.argpartition(-values, most - 1)[:most]
+                order = highest[np.argsort(-values[highest])]
+                enough = np.searchsorted(np.cumsum(weights[order]), needed)
                 self._scores[polygon] = values[order[enough]]

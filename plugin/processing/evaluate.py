@@ -20,7 +20,8 @@ class Evaluate(Algorithm):
         "<b>Validation</b> can be points, polygons such as protected areas (scored by their mean "
         "suitability), or a table with coordinate columns.",
         "The <b>presence field</b> holds 1/0, true/false, yes/no, present/absent or counts. Leave "
-        "it empty for presence-only records, which are scored against the whole map as background.",
+        "it empty for presence-only records, which are scored against the whole map as background "
+        "or, under the advanced parameters, with sites drawn from their own density p*.",
         "A site is predicted present when its value is at or above the threshold. <b>Balanced</b> "
         "takes t*, where the True Skill Statistic (sensitivity + specificity - 1) is highest. "
         "<b>Miss few presences</b> keeps the required sensitivity, and <b>Be sure where it is</b> "

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from qgis.core import QgsProcessingParameterDefinition
 
-from ...core import Study
+from ...core import Study, with_prior_sites
 from ...core.feedback import Progress, stage
 from ...core.skill.counts import DEFAULT_TOLERANCE
 from ...core.study import study_of
@@ -13,6 +13,7 @@ from .arguments import Arguments
 from .run import Run
 from .sources import source_of, source_parameters
 from .validation import (
+    FARTHEST_KM,
     criterion_of,
     plan_of,
     plan_parameters,
@@ -21,18 +22,26 @@ from .validation import (
     validation_parameters,
 )
 
+BACKGROUNDS = WHOLE_MAP, FROM_PRIOR = "The whole map", "Sites drawn from p*"
+
 
 def study_parameters() -> list[QgsProcessingParameterDefinition]:
     tolerance = parameters.number(
         "TOLERANCE", "Near-optimal tolerance (TSS)", DEFAULT_TOLERANCE, 0, 1
     )
+    background = [
+        parameters.choice("BACKGROUND", "Background for presence-only records", BACKGROUNDS),
+        parameters.number(
+            "BANDWIDTH_KM", "Bandwidth of p* (km; 0: automatic)", 0.0, 0, FARTHEST_KM
+        ),
+    ]
     return [
         *parameters.suitability(),
         *validation_parameters(),
         *rule_parameters(),
         parameters.threshold("FIXED_THRESHOLD", "Fixed threshold", optional=True),
         *plan_parameters(fewest=0),
-        *map(parameters.advanced, [tolerance, *source_parameters()]),
+        *map(parameters.advanced, [*background, tolerance, *source_parameters()]),
     ]
 
 
@@ -47,9 +56,13 @@ class StudyRequest:
         is_fixed = arguments.is_given("FIXED_THRESHOLD")
         self._fixed = arguments.number("FIXED_THRESHOLD") if is_fixed else None
         self._tolerance = arguments.number("TOLERANCE")
+        self._is_from_prior = arguments.option("BACKGROUND", BACKGROUNDS) == FROM_PRIOR
+        self._prior = arguments.number("BANDWIDTH_KM") or None, arguments.integer("SEED")
 
     def run(self, run: Run, progress: Progress, with_landscape: bool = True) -> Study:
         evaluation = self.validation.evaluate(self.raster, stage(progress, 0, 0.7), with_landscape)
+        if self._is_from_prior:
+            evaluation = with_prior_sites(evaluation, *self._prior, stage(progress, 0.7, 0.7))
         run.say(evaluation.account())
         run.warn(evaluation.notices)
         study = study_of(

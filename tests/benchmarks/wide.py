@@ -6,6 +6,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from bench import make_workload, measure
+from osgeo import gdal
 
 # Each title's route and job in wide_routes.py.
 FEATURES = {
@@ -33,6 +34,7 @@ FEATURES = {
 
 
 def main(options):
+    gdal.UseExceptions()
     folders = [options.folder / f"{side}_{options.seed}" for side in options.sides]
     for folder, side in zip(folders, options.sides):
         make_workload(folder, side, options.seed)

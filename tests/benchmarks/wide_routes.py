@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 import time
 
@@ -96,8 +97,9 @@ class Processing(routes.Processing):
     def before_ascii_grid(self):
         grid = self.folder / "map.asc"
         if not grid.exists():
-            options = {"creationOptions": ["SIGNIFICANT_DIGITS=6"], "noData": -9999}
-            gdal.Translate(str(grid), str(self.raster), **options)
+            # In a process of its own, or its memory would count as the job's.
+            command = ["gdal_translate", "-q", "-co", "SIGNIFICANT_DIGITS=6", self.raster, grid]
+            subprocess.run(command, check=True)
         self.raster = grid
 
     def ascii_grid(self):

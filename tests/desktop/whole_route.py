@@ -1,0 +1,67 @@
+"""Runs inside QGIS: from records and climate to a layout, through the menu and the dock."""
+
+import gc
+from pathlib import Path
+
+from qgis.core import QgsLayoutExporter, QgsProcessingOutputLayerDefinition, QgsProject
+from qgis.PyQt.QtWidgets import QDialog
+
+from support import driving
+from support.driving import click, open_tab, pick, settle, table_rows, use_menu
+
+
+def fit_from_menu(iface, **values):
+    actions = iface.rasterMenu().actions()
+    (menu,) = (each.menu() for each in actions if each.text() == "SDM Evaluator" and each.menu())
+    next(each for each in menu.actions() if each.text().startswith("Fit a Bayesian")).trigger()
+    gc.collect()
+    (dialog,) = (each for each in iface.mainWindow().findChildren(QDialog) if each.isVisible())
+    for name in ("OUTPUT", "LOWER", "UPPER"):
+        values[name] = QgsProcessingOutputLayerDefinition("TEMPORARY_OUTPUT", QgsProject.instance())
+    dialog.setParameters(values)
+    driving.pause(0.2)
+    finished = []
+    dialog.algorithmFinished.connect(lambda succeeded, results: finished.append(results))
+    click(dialog.runButton())
+    driving.wait_until(lambda: finished, 300)
+    dialog.close()
+    return finished[0]
+
+
+def run(iface, plugin_zip, data):
+    plugin, data = driving.install_zip(plugin_zip), Path(data)
+    driving.fit_window(iface)
+    QgsProject.instance().setPresetHomePath(str(data))
+    bio, forest = (iface.addRasterLayer(f"{data}/{name}.tif", name) for name in ("bio", "forest"))
+    records, sites = (
+        iface.addVectorLayer(f"{data}/{name}.csv", name, "ogr") for name in ("bradypus", "sites")
+    )
+    iface.addVectorLayer(str(data / "UNC_21_BR_CEM_V2.shp"), "parks", "ogr")
+    fit = fit_from_menu(iface, RECORDS=records.id(), PREDICTORS=[bio.id()], KEEP_OUT=sites.id())
+
+    dock = plugin.dock
+    report = {"fit": fit, "map": dock.inputs.suitability.layer.currentText()}
+    pick(dock.inputs.validation, "sites")
+    click(dock.inputs.evaluate)
+    settle(dock)
+    report.update(figures=driving.shown_figures(dock), panel=dock.map.title.text())
+    driving.screenshot(iface, data / "dock.png")
+    open_tab(dock, "Compare")
+    dock.analysis.choose(compared=(dock.analysis.choices.suitability.layer_id, forest.id()))
+    click(dock.compare.compare)
+    settle(dock)
+    report.update(ranking=table_rows(dock.compare.table), compared=dock.reading.toPlainText())
+    open_tab(dock, "Protected areas")
+    click(dock.areas.check)
+    settle(dock)
+    report.update(areas=len(table_rows(dock.areas.table)), gap=dock.reading.toPlainText())
+    report["sheets"] = []
+    for entry in ("Evaluation", "Protected-area", "Comparison"):
+        use_menu(dock, dock.buttons.layouts, entry)
+        (designer,) = iface.openLayoutDesigners()
+        page = QgsLayoutExporter(designer.layout()).renderPageToImage(0, dpi=80)
+        page.save(str(data / f"{entry}.png"))
+        report["sheets"].append(designer.masterLayout().name())
+        designer.close()
+        driving.pause(0.2)
+    return report
