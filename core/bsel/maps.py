@@ -24,7 +24,8 @@ from .logistic import probability
 from .predictors import USABLE, PredictorReader
 
 DRAWS_PER_CELL = 1000
-CELLS_PER_BATCH = 512
+# In a larger product of matrices BLAS starts threads, which compete with those of the pass.
+PRODUCTS_PER_BATCH, FEWEST_CELLS_PER_BATCH = 1 << 19, 16
 # A cell costs a sort of its draws, so windows are small enough to cancel between them.
 WINDOW_SIDE = 128
 
@@ -96,7 +97,8 @@ class _Prediction:
         matrix = self._design.matrix(self._step.terms, variables)
         found = {Content.MODE: probability(matrix @ self._step.posterior.mode)}
         if self._files.keys() & {Content.LENGTH, Content.LOWER, Content.UPPER}:
-            starts = range(CELLS_PER_BATCH, len(matrix), CELLS_PER_BATCH)
+            cells = max(FEWEST_CELLS_PER_BATCH, PRODUCTS_PER_BATCH // self._draws.size)
+            starts = range(cells, len(matrix), cells)
             logits = np.hstack([self._bounds(each) for each in np.split(matrix, starts)])
             low, high = probability(logits.astype(np.float64))
             found.update({Content.LOWER: low, Content.UPPER: high, Content.LENGTH: high - low})

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -18,7 +19,7 @@ import support
 
 support.register_package()
 
-from benchmarks.bsel_data import EVERY_TERM, TRUTH, World, separated, simulated  # noqa: E402
+from benchmarks.bsel_data import EVERY_TERM, TRUTH, World, logistic, separated, simulated  # noqa: E402
 
 from sdm_evaluator.core import Points, all_bands, evaluate  # noqa: E402
 from sdm_evaluator.core.bsel.design import Form, Term  # noqa: E402
@@ -45,6 +46,19 @@ def coverage(options, folder):
             converged += posterior.diagnostics.converged
         rmse, bias = np.sqrt(np.mean(np.square(errors))), np.abs(np.mean(errors, axis=0)).max()
         print(f"{sites} | {rmse:.3f} | {bias:.3f} | {np.mean(covered):.1%} | {converged}")
+
+
+def calibration(options, folder):
+    """With the true effects drawn from the prior, exact intervals cover at exactly their level."""
+    rng, covered = np.random.RandomState(1), []
+    for _ in range(options.repeats):
+        design = simulated(rng, 100)
+        model = design.model(design.terms)
+        truth = rng.normal(0, model.prior_sd)
+        observed = (rng.rand(100) < logistic(model.design @ truth)).astype(np.int8)
+        low, high = sample(replace(model, observed=observed), rng).interval(95).T
+        covered.append((low <= truth) & (high >= truth))
+    print(f"100 sites, effects drawn from the prior: 95% coverage is {np.mean(covered):.1%}")
 
 
 def selection(options, folder):
@@ -174,7 +188,9 @@ def timed_maps(path, presences, folder):
 
 
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (coverage, selection, glm, peer, sloth, maps)}
+    parts = {
+        each.__name__: each for each in (coverage, calibration, selection, glm, peer, sloth, maps)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--repeats", type=int, default=200, help="data sets to simulate")
