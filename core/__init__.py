@@ -3,6 +3,12 @@
 # On unloading a plugin, QGIS forgets only the packages that an import has named.
 from . import bsel, report, sampling, skill, species, sureness, survey, uncertainty  # noqa: F401
 from .binary import SuitableArea, binarise
+from .bsel.design import Form
+from .bsel.fit import Fit, fit_bsel
+from .bsel.holdout import HoldOut
+from .bsel.maps import Content, map_bsel
+from .bsel.observations import KeepOut, Sampling
+from .bsel.views import diagnostics_table, selection_table
 from .comparison.agreement import map_agreement
 from .comparison.models import Comparison, compare
 from .feedback import Cancelled, EvaluatorError, Notice
@@ -50,6 +56,7 @@ __all__ = [
     "Comparison",
     "Confidence",
     "Confusion",
+    "Content",
     "Counts",
     "Criterion",
     "Cut",
@@ -57,7 +64,11 @@ __all__ = [
     "EvaluatorError",
     "Fate",
     "Findings",
+    "Fit",
+    "Form",
     "Gap",
+    "HoldOut",
+    "KeepOut",
     "Kind",
     "LabelMap",
     "Method",
@@ -72,6 +83,7 @@ __all__ = [
     "Raster",
     "Resampling",
     "Rule",
+    "Sampling",
     "Scoring",
     "Study",
     "SuitableArea",
@@ -87,10 +99,13 @@ __all__ = [
     "binarise",
     "check_areas",
     "compare",
+    "diagnostics_table",
     "evaluate",
     "evaluate_species",
+    "fit_bsel",
     "gather",
     "map_agreement",
+    "map_bsel",
     "map_confidence",
     "map_draws",
     "map_uncertainty",
@@ -104,6 +119,7 @@ __all__ = [
     "rules_table",
     "save_figure",
     "score_polygons",
+    "selection_table",
     "study_of",
     "with_prior_sites",
     "write_report",

@@ -26,9 +26,7 @@ from .holdout import HoldOut
 from .predictors import OUTSIDE, PredictorReader
 
 FEWEST_OF_A_CLASS = 5
-# The parts of training and test are swapped here, so two fates have other meanings.
-KEPT_OUT, HELD_OUT = Fate.NEAR_TRAINING, Fate.OTHER_GROUP
-FATE_NAMES = {Fate.USED: "fitted", **REASONS, KEPT_OUT: "kept out", HELD_OUT: "held out"}
+FATE_NAMES = {Fate.USED: "fitted", **REASONS}
 
 
 @dataclass(frozen=True)
@@ -128,7 +126,7 @@ def observe(
     )
     if sampling.keep_out:
         near = sampling.keep_out.near(records, grid, transform, stage(progress, 0.3, 0.35))
-        records = records.without(near, KEPT_OUT)
+        records = records.without(near, Fate.KEPT_OUT)
     if sampling.thinning:
         records = sampling.thinning.apply(
             records, grid, placed.has_absences, stage(progress, 0.35, 0.4)
@@ -139,7 +137,7 @@ def observe(
         used, is_held = records.fate == Fate.USED, np.zeros(len(points), bool)
         is_held[used], clusters = sampling.hold_out.choose(replace(placed, records=records), rng)
         blocks[used] = clusters.index + 1
-        records = records.without(is_held, HELD_OUT)
+        records = records.without(is_held, Fate.HELD_OUT)
         _check_enough(records, is_presence_only)
         text = (
             f"Held out: {np.unique(blocks[is_held]).size:,} of {clusters.count:,} {clusters.name}."

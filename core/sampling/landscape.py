@@ -81,8 +81,7 @@ class LandscapeSampler:
         tickets = np.add.outer(rows, cols).ravel()
         drawn = np.flatnonzero(tickets <= self._highest_ticket)
         drawn = drawn[~np.isnan(values[0][drawn])]
-        row, col = np.divmod(drawn, width)
-        cell = (row + top) * self._width + col + left
+        cell = drawn + drawn // width * (self._width - width) + (top * self._width + left)
         return (tickets[drawn], cell, *(band[drawn] for band in values)), Scale.of(values[0])
 
     def collect(self, window: Window, result: tuple[Cells, Scale]) -> None:
@@ -116,4 +115,6 @@ class LandscapeSampler:
 
     def _under_limit(self, cells: Cells) -> Cells:
         keep = np.flatnonzero(cells[0] <= self._highest_ticket)
+        if keep.size == cells[0].size:
+            return cells
         return tuple(column[keep] for column in cells)

@@ -24,6 +24,9 @@ class Fate(IntEnum):
     OTHER_GROUP = 7
     OTHER_SPECIES = 8
     THINNED = 9
+    KEPT_OUT = 10
+    """Of a fit, for lying near a test site."""
+    HELD_OUT = 11
 
 
 class Outcome(IntEnum):
@@ -44,6 +47,8 @@ REASONS = {
     Fate.OTHER_GROUP: "in another group",
     Fate.OTHER_SPECIES: "of another species",
     Fate.THINNED: "thinned",
+    Fate.KEPT_OUT: "kept out",
+    Fate.HELD_OUT: "held out",
 }
 
 

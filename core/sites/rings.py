@@ -29,9 +29,10 @@ PROBE = np.array([10.0]), np.array([50.0])
 def densified(polygons: Polygons, in_degrees: bool) -> Polygons:
     dx, dy = _edges(polygons, polygons.x), _edges(polygons, polygons.y)
     longest = LONGEST_EDGE_DEGREES if in_degrees else LONGEST_EDGE_METRES
-    pieces = np.clip(np.nan_to_num(np.ceil(np.hypot(dx, dy) / longest)), 1, MOST_PIECES).astype(
-        np.intp
-    )
+    if not np.any(np.abs(dx) + np.abs(dy) > longest):
+        return polygons
+    lengths = np.nan_to_num(np.hypot(dx, dy))
+    pieces = np.ceil(np.clip(lengths / longest, 1, MOST_PIECES)).astype(np.intp)
     vertex, step = expand(pieces)
     along = step / pieces[vertex]
     x, y = polygons.x[vertex] + along * dx[vertex], polygons.y[vertex] + along * dy[vertex]

@@ -12,7 +12,7 @@ from qgis.core import QgsGeometry, QgsPointXY, QgsRasterLayer, QgsVectorLayer, Q
 from ...core import Fate, Kind, colours
 from ...core.bsel.fit import Fit
 from ...core.bsel.maps import Content
-from ...core.bsel.observations import FATE_NAMES, HELD_OUT
+from ...core.bsel.observations import FATE_NAMES
 from ...core.sites.labels import ABSENT, PRESENT
 from ..styles import style_points, style_ramp, style_uncertainty
 from ..writing import TEXT, WHOLE, FeatureSet, fields_of
@@ -23,7 +23,7 @@ Row = tuple[Any, list[Any]]
 
 def held_out_records(fit: Fit, feature_ids: np.ndarray) -> FeatureSet:
     """Presence-only records get no presence field, so that the dock reads them as such."""
-    rows = np.flatnonzero(fit.observations.records.fate == HELD_OUT)
+    rows = np.flatnonzero(fit.observations.records.fate == Fate.HELD_OUT)
     has_labels = fit.observations.unvisited is None
     fields = fields_of(source_fid=WHOLE, block=WHOLE, **({"observed": TEXT} if has_labels else {}))
     features = ((at, values[: fields.count()]) for at, values in _records(fit, feature_ids, rows))
@@ -68,7 +68,7 @@ def style_held_out(layer: QgsVectorLayer) -> None:
 def style_roles(layer: QgsVectorLayer) -> None:
     looks = {
         FATE_NAMES[Fate.USED]: (colours.BLUE, "circle", 2.0),
-        FATE_NAMES[HELD_OUT]: (colours.VERMILION, "circle", 2.0),
+        FATE_NAMES[Fate.HELD_OUT]: (colours.VERMILION, "circle", 2.0),
         UNVISITED: (colours.GREY, "square", 1.3),
     }
     roles = sorted(layer.uniqueValues(layer.fields().lookupField("role")))

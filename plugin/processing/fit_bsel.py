@@ -4,9 +4,9 @@ from functools import partial
 
 from qgis.core import QgsProcessingParameterDefinition, QgsProcessingParameterRasterDestination
 
+from ...core import Fate
 from ...core.bsel.fit import Fit
 from ...core.bsel.maps import Content, map_bsel
-from ...core.bsel.observations import HELD_OUT, KEPT_OUT
 from ...core.bsel.views import diagnostics_table, scaling_table, selection_table, summary
 from ...core.feedback import stage
 from .arguments import Arguments
@@ -102,7 +102,7 @@ class FitBsel(Algorithm):
 def _figures(fit: Fit) -> Results:
     found, posterior = fit.observations, fit.final.posterior
     left_out = found.records.exclusions()
-    held_out, kept_out = left_out.pop(HELD_OUT, 0), left_out.pop(KEPT_OUT, 0)
+    held_out, kept_out = left_out.pop(Fate.HELD_OUT, 0), left_out.pop(Fate.KEPT_OUT, 0)
     return {
         "DIC": posterior.dic,
         "R_HAT": posterior.diagnostics.highest_r_hat,

@@ -19,6 +19,7 @@ from osgeo_utils import gdal_calc
 from qgis.analysis import QgsNativeAlgorithms
 from qgis.core import QgsAggregateCalculator, QgsApplication
 from qgis.gui import QgsMapCanvas, QgsMessageBar
+from qgis.PyQt.QtCore import QEventLoop
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 import support
@@ -121,6 +122,12 @@ class InDock(Route):
         self.dock.resize(1070, 410)
         self.dock.show()
 
+    def wait(self):
+        """Asleep, as QGIS is: polling would take time from the workers."""
+        while any(worker.is_busy for worker in self.dock.workers):
+            QgsApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        QgsApplication.processEvents()
+
     def before_evaluate(self, sites=None):
         self.open_dock()
         layers.load(self.raster)
@@ -132,7 +139,7 @@ class InDock(Route):
 
     def evaluate(self):
         driving.click(self.dock.inputs.evaluate)
-        driving.settle(self.dock)
+        self.wait()
         return [self.dock.analysis.evaluation.auc, self.dock.analysis.evaluation.max_tss]
 
     def before_binarise(self):
@@ -143,7 +150,7 @@ class InDock(Route):
 
     def binarise(self):
         driving.click(self.dock.buttons.add_binary)
-        driving.settle(self.dock)
+        self.wait()
 
     def before_score_reserves(self):
         self.before_evaluate(self.reserves)
@@ -159,7 +166,7 @@ class InDock(Route):
 
     def gap(self):
         self.dock.workspace.checking.start()
-        driving.settle(self.dock)
+        self.wait()
         scores = self.dock.workspace.checking.current.check.scores
         return [np.nanmean(scores.mean, dtype=float), np.nanmean(scores.maximum, dtype=float)]
 
@@ -173,7 +180,7 @@ class InDock(Route):
         analysis.choose(
             uncertainty_kind=core.Kind.DRAWS, draws=(analysis.choices.suitability.layer_id,)
         )
-        driving.settle(self.dock)
+        self.wait()
         self.dock.workspace.uncertainty.shown.save(self.output, None)
 
 

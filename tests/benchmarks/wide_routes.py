@@ -113,7 +113,7 @@ class InDock(routes.InDock):
         timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
         timer.start(5)
         start()
-        driving.settle(self.dock)
+        self.wait()
         driving.pause(0.05)
         return [np.diff(ticks).max()]
 

@@ -26,6 +26,7 @@ OUTPUTS = {
     "surveysites": {"OUTPUT": "s.gpx"},
     "layout": {"OUTPUT": "l.pdf"},
     "report": {"OUTPUT": "r.html", "JSON": "r.json"},
+    "fitbsel": {"OUTPUT": "m.tif", "HELD_OUT": "h.gpkg", "STEPS": "s.csv"},
     "evaluatespecies": {"FOLDER": "maps", "OUTPUT": "s.csv"},
 }
 each_algorithm = pytest.mark.parametrize("name", OUTPUTS)
@@ -61,6 +62,9 @@ class Job:
             "MODELS": [self.map, folder / "simulated_model_1.tif"] if name == "compare" else [],
             "SPECIES_FIELD": "region" if name == "evaluatespecies" else "",
         }
+        if name == "fitbsel":
+            records = self.inputs["VALIDATION"]
+            self.inputs.update(RECORDS=records, PREDICTORS=[self.map], SELECTION=False, LENGTH=None)
         out.mkdir()
 
     def run(self, feedback=None, **changes):

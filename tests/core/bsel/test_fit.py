@@ -18,7 +18,7 @@ from sdm_evaluator.core.bsel.design import Form
 from sdm_evaluator.core.bsel.fit import fit_bsel
 from sdm_evaluator.core.bsel.holdout import HoldOut
 from sdm_evaluator.core.bsel.maps import Content, map_bsel
-from sdm_evaluator.core.bsel.observations import HELD_OUT, KeepOut, Sampling, account_of
+from sdm_evaluator.core.bsel.observations import KeepOut, Sampling, account_of
 from sdm_evaluator.core.bsel.views import scaling_table, selection_table
 from support.files import TILED, raster_info, read_raster, write_raster
 
@@ -112,7 +112,7 @@ def test_every_record_is_accounted_for(world, tmp_path, maps):
     fitted = fit_bsel(all_bands(path), records, [*world.observed, 1, 1, "?", 1], sampling=sampling)
     assert account_of(fitted.observations.records) == (
         "604 records: 597 fitted, 1 with no location, 1 outside the map, 1 on NoData, "
-        "1 with an unknown label, 2 kept out, 1 thinned"
+        "1 with an unknown label, 1 thinned, 2 kept out"
     )
     assert fitted.design.observed.size == 597
     assert [np.isnan(each).sum() for each in maps(fitted).values()] == [1] * len(Content)
@@ -144,7 +144,7 @@ def test_a_study_area_bounds_the_records_the_unvisited_sites_and_the_maps(world,
 def test_whole_blocks_are_held_out_and_never_reach_the_fit(world, fit):
     sampling = Sampling(hold_out=HoldOut(30, 100))
     fitted = fit(sampling=sampling)
-    blocks, held = fitted.observations.blocks, fitted.observations.records.fate == HELD_OUT
+    blocks, held = fitted.observations.blocks, fitted.observations.records.fate == Fate.HELD_OUT
     assert not set(blocks[held]) & set(blocks[~held])
     assert [held[world.observed == each].mean() for each in (0, 1)] == approx([0.3, 0.3], abs=0.07)
     assert fitted.design.observed.tolist() == world.observed[~held].tolist()
