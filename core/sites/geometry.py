@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Union
 
@@ -83,6 +83,17 @@ class Polygons:
 
     def take(self, rows: np.ndarray) -> Polygons:
         return Polygons.from_rings(map(self.shapes().__getitem__, rows.tolist()), self.crs)
+
+    def in_batches(self, vertices: int) -> Iterator[Polygons]:
+        """Runs of whole polygons, with about that many vertices each."""
+        owners = self.ring_owners[np.flatnonzero(np.diff(self.ring_starts[:-1] // vertices)) + 1]
+        cuts = np.unique([0, *owners, self.count]).tolist()
+        for first, end in zip(cuts, cuts[1:]):
+            rings = slice(*np.searchsorted(self.ring_owners, [first, end]))
+            starts = self.ring_starts[rings.start : rings.stop + 1]
+            x, y = self.x[starts[0] : starts[-1]], self.y[starts[0] : starts[-1]]
+            own, is_hole = self.ring_owners[rings] - first, self.ring_is_hole[rings]
+            yield Polygons(x, y, starts - starts[0], own, is_hole, end - first, self.crs)
 
     def shapes(self) -> list[list[Ring]]:
         shapes: list[list[Ring]] = [[] for _ in range(self.count)]

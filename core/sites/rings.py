@@ -23,6 +23,8 @@ LONGEST_DRAWN_EDGE = 300.0
 # Keeps a vertex on a seam from being projected onto the seam's other side.
 SEAM_GAP = 1e-9
 CIRCLE_SIDES = 64
+# Measuring takes a dozen copies of the vertices.
+VERTICES_PER_BATCH = 200_000
 PROBE = np.array([10.0]), np.array([50.0])
 
 
@@ -77,6 +79,11 @@ def cut_at_seam(polygons: Polygons, centre: float) -> Polygons:
 
 def true_km2(polygons: Polygons, crs: str) -> np.ndarray:
     """Each polygon's area on the ellipsoid; NaN for one that is not on the Earth."""
+    batches = polygons.in_batches(VERTICES_PER_BATCH)
+    return np.concatenate([np.empty(0), *(_true_km2(each, crs) for each in batches)])
+
+
+def _true_km2(polygons: Polygons, crs: str) -> np.ndarray:
     in_degrees = driver.current().is_geographic(crs)
     polygons = densified(unwrapped(polygons) if in_degrees else polygons, in_degrees)
     lon, lat = polygons.x, polygons.y

@@ -15,6 +15,7 @@ FEATURES = {
     "Thinning to 5 km": ("processing", "thinned"),
     "200 sites": ("processing", "few_sites"),
     "One continent-sized polygon": ("processing", "continent"),
+    "Evaluate on the reserves": ("processing", "on_reserves"),
     "Binary map": ("processing", "binarise"),
     "Interval length from 100 draws": ("processing", "draws"),
     "Confidence map from 100 draws": ("processing", "confidence"),

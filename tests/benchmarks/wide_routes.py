@@ -32,6 +32,9 @@ class Processing(routes.Processing):
     def presence_only(self):
         self.run("evaluate", PRESENCE_FIELD="")
 
+    def on_reserves(self):
+        self.evaluate(self.reserves)
+
     def thinned(self):
         self.run("evaluate", THINNING=2, RESAMPLES=0)
 
