@@ -17,6 +17,7 @@ from qgis.PyQt.QtGui import QIcon
 from ..core.species.matching import NOT_SUITABILITY
 from .analysis import Analysis
 from .choices import LAYER_CHOICES, Band
+from .example import is_example
 from .fields import presence_field_of, species_field_of, values_of
 from .outputs import LAYOUT_PROPERTY, is_input
 
@@ -39,6 +40,7 @@ class Catalogue(QObject):
         self._later.setSingleShot(True)
         self._later.timeout.connect(self.refresh)
         analysis.projectChanged.connect(self._later.start)
+        analysis.follow({"suitability"}, self._schedule)
         self._project.layersAdded.connect(self._schedule)
         self._project.layersRemoved.connect(self._schedule)
         self._project.layerTreeRoot().nameChanged.connect(self._schedule)
@@ -82,12 +84,15 @@ class Catalogue(QObject):
 
     def refresh(self) -> None:
         choices, loaded = self._analysis.choices, self._project.mapLayers()
+        shown = loaded.get(choices.suitability.layer_id)
+        # The example's reserves and regions must not be taken for those of the user's own map.
+        usable = {key for key, each in loaded.items() if is_example(shown) or not is_example(each)}
         changes: dict[str, Any] = {"draws": tuple(each for each in choices.draws if each in loaded)}
         for name in ("uncertainty", "upper"):
             if getattr(choices, name).layer_id not in loaded:
                 changes[name] = Band()
-        changes["compared"] = tuple(each for each in choices.compared if each in loaded)
-        changes.update({name: "" for name in LAYER_CHOICES if getattr(choices, name) not in loaded})
+        changes["compared"] = tuple(each for each in choices.compared if each in usable)
+        changes.update({name: "" for name in LAYER_CHOICES if getattr(choices, name) not in usable})
         if choices.suitability.layer_id not in loaded or not self._analysis.has_user_choices:
             best = min(filter(is_input, self.rasters()), key=_suitability_rank, default=None)
             changes.update(
@@ -101,9 +106,10 @@ class Catalogue(QObject):
             )
             if best is None or best.id() != choices.validation:
                 changes.update(self.with_guessed_field("" if best is None else best.id()))
-        if choices.areas not in loaded:
+        if choices.areas not in usable:
             # Reserves are many; a study area, regions or a range are few.
-            polygons = filter(is_input, self.shapes(GeometryType.PolygonGeometry))
+            shapes = self.shapes(GeometryType.PolygonGeometry)
+            polygons = (each for each in shapes if is_input(each) and each.id() in usable)
             best = max(polygons, key=QgsVectorLayer.featureCount, default=None)
             changes.update(self.with_guessed_status("" if best is None else best.id()))
         self._analysis.suggest(**changes)

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from itertools import filterfalse
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Callable
 
-from qgis import processing, utils
+from qgis import utils
 from qgis.core import QgsApplication, QgsProject
 from qgis.gui import QgisInterface
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QIcon
-from qgis.PyQt.QtWidgets import QAction, QDialog
+from qgis.PyQt.QtWidgets import QAction
 
 from . import ICON, NAME
-from .fitted import choices_of_fit
+from .dialogs import Dialogs
 from .processing.provider import Provider
 
 if TYPE_CHECKING:
@@ -33,7 +32,7 @@ class SdmEvaluatorPlugin:
     def __init__(self, iface: QgisInterface) -> None:  # noqa: QGS105
         self._iface = iface
         self._actions: list[QAction] = []
-        self._dialogs: list[QDialog] = []
+        self._dialogs = Dialogs(QgsProject.instance(), self._choose)
         self.dock: Dock | None = None
 
     def initProcessing(self) -> None:
@@ -42,11 +41,12 @@ class SdmEvaluatorPlugin:
 
     def initGui(self) -> None:
         self.initProcessing()
+        dialogs = self._dialogs
         entries = {
             NAME: self.open_dock,
             "Load example": self.load_example,
-            "Evaluate many species…": lambda: self._open_algorithm("evaluatespecies"),
-            "Fit a Bayesian model…": lambda: self._open_algorithm("fitbsel"),
+            "Evaluate many species…": lambda: self._with_processing(dialogs.evaluate_species),
+            "Fit a Bayesian model…": lambda: self._with_processing(dialogs.fit),
         }
         self._actions = list(map(QAction, entries))
         self._actions[0].setIcon(QIcon(ICON))
@@ -62,8 +62,7 @@ class SdmEvaluatorPlugin:
             # Not later: QGIS is about to drop the modules that the dock's code lives in.
             sip.delete(self.dock)
             self.dock = None
-        for dialog in filterfalse(sip.isdeleted, self._dialogs):
-            dialog.close()
+        self._dialogs.close()
         for action in self._actions:
             self._iface.removeToolBarIcon(action)
             self._iface.removePluginRasterMenu(NAME, action)
@@ -93,20 +92,13 @@ class SdmEvaluatorPlugin:
         if self.dock:
             self.dock.load_example()
 
-    def _open_algorithm(self, name: str) -> None:
-        if "processing" not in utils.active_plugins:
+    def _with_processing(self, open_dialog: Callable[[], None]) -> None:
+        if "processing" in utils.active_plugins:
+            open_dialog()
+        else:
             self._iface.messageBar().pushCritical(NAME, NO_PROCESSING)
-            return
-        dialog = processing.createAlgorithmDialog(f"{self._provider.id()}:{name}")
-        if name == "fitbsel":
-            dialog.algorithmFinished.connect(self._take_fit)
-        # Without a reference, Python drops its half of the dialog, and Run does nothing.
-        self._dialogs = [*filterfalse(sip.isdeleted, self._dialogs), dialog]
-        dialog.show()
 
-    def _take_fit(self, succeeded: bool, results: dict[str, Any]) -> None:
-        # A fit can outlast the plugin, which then has no actions.
-        if self._actions and (choices := choices_of_fit(QgsProject.instance(), results)):
-            self.open_dock()
-            if self.dock:
-                self.dock.analysis.choose(**choices)
+    def _choose(self, choices: dict[str, Any]) -> None:
+        self.open_dock()
+        if self.dock:
+            self.dock.analysis.choose(**choices)

@@ -56,6 +56,10 @@ def add_example(project: QgsProject) -> dict[str, object]:
     }
 
 
+def is_example(layer: QgsMapLayer | None) -> bool:
+    return layer is not None and Path(layer.source()).parent.parts[-2:] == FOLDER.parts
+
+
 def _add(project: QgsProject, path: Path, name: str, visible: bool) -> QgsMapLayer:
     for layer in project.mapLayers().values():
         if Path(layer.source()) == path and layer.isValid():

@@ -8,6 +8,7 @@ from ..core import Notice
 from ..core.arrays import NO_VALUE, categorise
 from ..core.sites import columns
 from ..core.sites.columns import (
+    coded_fields,
     could_hold_presence,
     guess_presence_field,
     names_absence,
@@ -54,7 +55,9 @@ def doubts_about(source: QgsFeatureSource, chosen: str) -> list[Notice]:
         )
         return [Notice(DOUBTFUL_FIELD, text)] if names_absence(chosen) else []
     candidates = _candidates(source)
-    suspect = guess_presence_field(candidates) or next(iter(yes_or_no_fields(candidates)), None)
+    suspect = guess_presence_field(candidates) or next(
+        iter([*yes_or_no_fields(candidates), *coded_fields(candidates)]), None
+    )
     text = (
         f"With no presence field every record counts as a presence, though “{suspect}” may mark "
         "absences."

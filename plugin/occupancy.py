@@ -10,7 +10,7 @@ from ..core.raster.crs import Transform
 from ..core.raster.grid import Grid
 from ..core.sites.labels import ABSENT, PRESENT, UNKNOWN, read_labels, says_background
 from ..core.sites.placement import place_on_map
-from ..core.sites.species import SpeciesColumn
+from ..core.sites.species import SpeciesColumn, with_background
 from .features import Source
 from .fields import presence_field_of, species_field_of
 from .shapes import geometries_of, holding
@@ -37,10 +37,12 @@ class Occupancy:
         name, notices = read.features.name, list(read.notices)
         if not isinstance(read.sites, Points):
             raise EvaluatorError(f"“{name}” must hold points to give the areas a status.")
-        given = read.column(self._field) if self._field else np.full(len(read.sites), PRESENT)
+        species = read.column(self._species_field) if self._species_field else ()
+        given = with_background(read.column(self._field) if self._field else None, species)
+        given = np.full(len(read.sites), PRESENT) if given is None else given
         labels = read_labels(given)
         if self._species_field:
-            column = SpeciesColumn(read.column(self._species_field))
+            column = SpeciesColumn(species)
             others, on_species = column.select(self._species, map_name, labels == PRESENT)
             labels[[] if others is None else others] = UNKNOWN
             notices += on_species
@@ -55,3 +57,8 @@ class Occupancy:
         rest = "absent if it holds only absences" if has_absences else "absent otherwise"
         text = f"An area is present if it holds a presence of “{name}”, and {rest}."
         return status, [*notices, Notice("status-from-records", text)]
+
+
+def field_before_records(field: str) -> Notice:
+    text = f"The areas' status comes from “{field}”; to take it from the records, choose no field."
+    return Notice("status-from-field", text)

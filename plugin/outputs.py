@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
+from collections.abc import Container
 from pathlib import Path
 
 from qgis.core import QgsLayerTree, QgsMapLayer, QgsProject, QgsProviderRegistry, QgsRasterLayer
@@ -27,6 +28,11 @@ def unused_path(folder: Path, name: str, ending: str, suffix: str = ".tif") -> P
     numbers = itertools.chain([""], (f"_{number}" for number in itertools.count(2)))
     paths = (folder / f"{safe_stem(name)}_{ending}{number}{suffix}" for number in numbers)
     return next(path for path in paths if not os.path.exists(path))
+
+
+def unused_title(title: str, taken: Container[str]) -> str:
+    titles = itertools.chain([title], (f"{title} ({number})" for number in itertools.count(2)))
+    return next(each for each in titles if each not in taken)
 
 
 def map_name(raster: Raster) -> str:

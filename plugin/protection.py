@@ -27,7 +27,7 @@ from ..core.sites.rings import circles
 from .features import FeatureReader, Features, Source
 from .fields import name_field_of
 from .network import network_of
-from .occupancy import Occupancy
+from .occupancy import Occupancy, field_before_records
 from .shapes import geometries_on_map, geometry_of, meeting, valid_polygons
 
 GeometryType = QgsWkbTypes.GeometryType
@@ -96,6 +96,8 @@ class Protection:
         status: Any = None
         if field := self._options.status_field:
             status = self._options.labels.read(features.values[field])
+            if self._options.status_records:
+                notices = [*notices, field_before_records(field)]
         elif self._occupancy:
             status, on_status = self._occupancy.status(
                 areas, raster.label, stage(progress, 0.45, 0.5)

@@ -27,11 +27,11 @@ from ..core.feedback import Progress, stage
 from ..core.raster.crs import Transform
 from ..core.sampling.zonal import BY_MEAN
 from ..core.sites.labels import PRESENT, read_labels
-from ..core.sites.species import SpeciesColumn
+from ..core.sites.species import SpeciesColumn, with_background
 from ..core.sites.training import DEFAULT_KM
 from .features import Source
 from .fields import date_field_of, doubts_about, species_field_of
-from .occupancy import Occupancy
+from .occupancy import Occupancy, field_before_records
 from .vectors import AS_GIVEN, Location, ReadSites, SiteReader
 
 # No field can have this name, so it is safe among the attributes.
@@ -78,7 +78,9 @@ class Validation:
         self._occupancy = None
         if options.status_records and self._sites.has_polygons and not field:
             self._occupancy = Occupancy(options.status_records, transform, options.species)
-        self._doubts = [] if self._occupancy else doubts_about(layer, field)
+        self.doubts = [] if self._occupancy else doubts_about(layer, field)
+        if options.status_records and self._sites.has_polygons and field:
+            self.doubts.append(field_before_records(field))
         if options.species and not (self.species_field or self._occupancy):
             raise EvaluatorError(
                 f"“{layer.name()}” has no species field to find “{options.species}” in."
@@ -103,7 +105,9 @@ class Validation:
     def read_records(self, progress: Progress) -> tuple[ReadSites, Any]:
         """The validation layer alone, and its labels; None for presence only."""
         read, field = self._sites.read(progress), self._options.presence_field
-        return read, self._options.labels.read(read.column(field)) if field else None
+        labels = self._options.labels.read(read.column(field)) if field else None
+        species = read.column(self.species_field) if self.species_field else ()
+        return read, with_background(labels, species)
 
     def thinning_of(self, records: ReadSites, undated: int = 0) -> Thinning | None:
         """`undated` further records follow these."""
@@ -117,7 +121,7 @@ class Validation:
         sites, labels = self.read_records(stage(progress, 0, 0.7))
         absences = self._absences.read(stage(progress, 0.7, 0.8)) if self._absences else None
         parts = [sites, absences] if absences else [sites]
-        notices = [*self._doubts, *dict.fromkeys(each for part in parts for each in part.notices)]
+        notices = [*self.doubts, *dict.fromkeys(each for part in parts for each in part.notices)]
         if self._occupancy and isinstance(sites.sites, Polygons):
             labels, on_status = self._occupancy.status(
                 sites.sites, map_name, stage(progress, 0.8, 0.9)

@@ -92,6 +92,6 @@ def _coordinate_columns(source: Source, location: Location) -> tuple[str, str, b
     if guess := guess_coordinate_fields(layer.fields().names()):
         return guess
     raise EvaluatorError(
-        f"“{layer.name()}” has no geometry, and its first row names no coordinate columns: remove "
-        "any title above the column names, or choose the columns in the options."
+        f"“{layer.name()}” has no geometry, and its first row names no coordinate columns: choose "
+        "them in the options, or remove any title above the column names."
     )

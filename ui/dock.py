@@ -72,7 +72,7 @@ class Dock(QgsDockWidget):
         self.plots = PlotsPage(analysis, exports)
         self.confidence, self.compare = ConfidencePage(workspace), ComparePage(workspace)
         self.areas, self.survey = AreasPage(workspace, canvas), SurveyPage(workspace)
-        self.records = RecordsPage(analysis, workspace.uncertainty, exports)
+        self.records = RecordsPage(workspace)
         self.figures = Figures(analysis, workspace.areas)
         self.bar, self.buttons = ThresholdBar(workspace), Buttons(workspace)
         self.status = Status(analysis, self.workers)

@@ -122,7 +122,7 @@ class Options(QTabWidget):
         self._layer("Layer", "training", "The records that the model was fitted to")
         self._spin("Near means (km)", "training_km", KM, 1, "Test sites this close are counted")
         self._check(
-            "Leave out test sites that near", "leave_out_near_training", "They flatter the map"
+            "Leave out nearby test sites", "leave_out_near_training", "They flatter the map"
         )
 
     def _areas(self) -> None:

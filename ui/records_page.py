@@ -5,13 +5,11 @@ from __future__ import annotations
 import html
 
 from qgis.PyQt.QtCore import pyqtSignal
-from qgis.PyQt.QtWidgets import QTextBrowser, QWidget
+from qgis.PyQt.QtWidgets import QTextBrowser, QToolButton, QWidget
 
 from ..core.sureness.verdict import reading_of_t_star
 from ..core.views.summaries import records_table
-from ..plugin.analysis import Analysis
-from ..plugin.exports import Exports
-from ..plugin.uncertainty import Uncertainty
+from ..plugin.workspace import Workspace
 from .table_view import TableView
 from .widgets import row
 
@@ -19,17 +17,28 @@ from .widgets import row
 class RecordsPage(QWidget):
     notesChanged = pyqtSignal(object)
 
-    def __init__(self, analysis: Analysis, uncertainty: Uncertainty, exports: Exports) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._analysis, self._uncertainty = analysis, uncertainty
-        self.table = TableView(exports, "Every record")
+        self._workspace, analysis, uncertainty = (
+            workspace,
+            workspace.analysis,
+            workspace.uncertainty,
+        )
+        self.add = QToolButton(text="Add layer", autoRaise=True)
+        self.add.setToolTip("Each record with its score and outcome, or why it was left out")
+        self.table = TableView(workspace.exports, "Every record", tools=[self.add])
         self.text = QTextBrowser(placeholderText="There are no notes on this result.")
         row((self.table, 2), (self.text, 3), parent=self)
+        self.add.clicked.connect(self._add)
         analysis.evaluationChanged.connect(self._show)
         uncertainty.changed.connect(self._show)
 
+    def _add(self) -> None:
+        if study := self._workspace.study:
+            self._workspace.layers.add_sites(study)
+
     def _show(self) -> None:
-        evaluation, shown = self._analysis.evaluation, self._uncertainty.shown
+        evaluation, shown = self._workspace.analysis.evaluation, self._workspace.uncertainty.shown
         notices = (evaluation.notices if evaluation else ()) + (shown.notices if shown else ())
         notes = [notice.text for notice in notices]
         notes += filter(None, [reading_of_t_star(evaluation)] if evaluation else [])

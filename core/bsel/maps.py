@@ -35,7 +35,7 @@ class Content(Enum):
     LENGTH = f"{DEFAULT_LEVEL:g}% interval length"
     LOWER = f"{DEFAULT_LEVEL:g}% lower bound"
     UPPER = f"{DEFAULT_LEVEL:g}% upper bound"
-    DENSITY = "prior density p*"
+    DENSITY = "Prior density p*"
 
 
 def map_bsel(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -18,8 +19,9 @@ COUNT_NAME = re.compile(r"^(count|abundance|individualcount|individuals)$")
 # (x, y, whether they are longitude and latitude), most telling first.
 COORDINATE_NAMES = (
     (("decimallongitude",), ("decimallatitude",), True),
-    (("longitude", "long", "lon", "lng"), ("latitude", "lat"), True),
-    (("x",), ("y",), False),
+    (("longitude", "longitud", "long", "lon", "lng"), ("latitude", "latitud", "lat"), True),
+    (("xwgs84", "lonwgs84", "longwgs84"), ("ywgs84", "latwgs84"), True),
+    (("x", "xcoord", "pointx", "easting"), ("y", "ycoord", "pointy", "northing"), False),
 )
 SPECIES_NAMES = (
     *("species", "speciesname", "scientificname", "sciname", "binomial", "taxon", "taxonname"),
@@ -59,6 +61,16 @@ def yes_or_no_fields(fields: Mapping[str, Sequence[object]]) -> list[str]:
         if _is_binary(values)
         and {PRESENT, ABSENT} <= set(read_labels(values).tolist())
         and not _is_flag_name(name)
+    ]
+
+
+def coded_fields(fields: Mapping[str, Sequence[object]]) -> list[str]:
+    """Named for presence, and holding just 1 and 2: as counts, both would be presences."""
+    return [
+        name
+        for name, values in fields.items()
+        if PRESENCE_NAME.search(_bare(name))
+        and {each for each in map(parse_number, values) if not math.isnan(each)} == {1, 2}
     ]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import NO_VALUE, categorise
 from ..feedback import EvaluatorError, Notice
-from .labels import BACKGROUND_WORDS
+from .labels import BACKGROUND_WORDS, PRESENT, read_labels
 
 ALL_SPECIES = "*"
 SPECIES_TO_NAME = 3
@@ -69,6 +69,20 @@ class SpeciesColumn:
         rest = len(self.names) - SPECIES_TO_NAME
         named = ", ".join(f"“{name}”" for name in self.names[:SPECIES_TO_NAME]) or "no species"
         return f"{named} and {rest:,} more" if rest > 0 else named
+
+
+def with_background(
+    labels: Collection[object] | None, species: Collection[object]
+) -> Collection[object] | None:
+    """MaxEnt's files mark background in the species column. No labels means all presences."""
+    names, index = categorise(species)
+    is_background = np.array([name.lower() in BACKGROUND_WORDS for name in names], bool)[index]
+    if not is_background.any():
+        return labels
+    marked = np.array([PRESENT] * index.size if labels is None else list(labels), object)
+    is_background &= labels is None or read_labels(labels) != PRESENT
+    marked[is_background] = BACKGROUND_WORDS[0]
+    return marked
 
 
 def _is_species(text: str) -> bool:

@@ -161,7 +161,10 @@ def _check_classes(records: Records, uses_map_background: bool) -> None:
     if np.any(records.label == label):
         advice = f"all of them were left out ({records.exclusions_text()})"
     elif unknown := int(np.count_nonzero(records.label == UNKNOWN)):
-        advice = f"{counted(unknown, 'label')} in the presence field read as neither 1 nor 0"
+        advice = (
+            f"{counted(unknown, 'label')} in the presence field read as neither 1 nor 0, so say in "
+            "the options which labels mean which"
+        )
     raise EvaluatorError(f"TSS needs two classes, but there are no {missing} to use: {advice}.")
 
 

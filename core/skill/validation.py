@@ -37,6 +37,7 @@ def evaluate(
     *,
     absences: Sites | None = None,
     as_background: bool = False,
+    may_lack_absences: bool = False,
     scoring: Scoring = BY_MEAN,
     training: Training | None = None,
     thinning: Thinning | None = None,
@@ -50,7 +51,8 @@ def evaluate(
 
     `labels` says of each site whether it is a presence; without it they all are. `absences` adds
     sites that are all absences, and `as_background` says that the absences are only background.
-    With neither labels nor absences, the background is the whole map.
+    With neither labels nor absences, the background is the whole map; so it is with
+    `may_lack_absences`, if no label is an absence.
 
     `scoring` is for polygons. `attributes` are further values of each site, and then of each
     absence, to group them by. `of_other_species` marks, in that order, the records to leave out.
@@ -59,7 +61,9 @@ def evaluate(
     raster = as_raster(suitability)
     groups = [sites] if absences is None else [sites, absences]
     label = _labels(sites, labels, absences)
-    uses_map_background = labels is None and absences is None
+    uses_map_background = absences is None and (
+        labels is None or (may_lack_absences and not np.any(label == ABSENT))
+    )
     notices: list[Notice] = []
     with Reader([raster]) as reader:
         grid = reader.grid

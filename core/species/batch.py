@@ -78,12 +78,11 @@ def evaluate_species(
 
     def one(name: str, raster: Raster, binary: Path, report: Progress) -> Row:
         rows = np.flatnonzero(column.rows_of(name, codes == PRESENT))
-        # A species with no absences of its own is scored against background.
-        has_classes = given is not None and np.any(codes[rows] != PRESENT)
         evaluation = evaluate(
             raster,
             sites.take(rows),
-            given[rows] if given is not None and has_classes else None,
+            None if given is None else given[rows],
+            may_lack_absences=True,
             thinning=thinning and replace(thinning, dates=None if dates is None else dates[rows]),
             with_landscape=True,
             progress=stage(report, 0, 0.3),

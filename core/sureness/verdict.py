@@ -148,10 +148,10 @@ def _on_choice(evaluation: Evaluation, tolerance: float) -> str:
         )
     near = evaluation.counts.thresholds[evaluation.counts.is_near_best(tolerance)]
     if near[0] < low or near[-1] > high:
-        outer = range_text((min(low, float(near[0])), max(high, float(near[-1]))))
+        ends = [end for end in (float(near[0]), float(near[-1])) if not low <= end <= high]
         return (
-            f"Thresholds from {range_text(near_optimal)} come near the best, and so do some "
-            f"others from {outer}, so the best is not sharply defined."
+            f"Thresholds from {range_text(near_optimal)} come near the best, and so do some as far "
+            f"off as {' and '.join(map(rounded_text, ends))}, so the best is not sharply defined."
         )
     return (
         f"Only thresholds from {range_text(near_optimal)} come near the best, so the choice "

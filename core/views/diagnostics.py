@@ -97,5 +97,5 @@ def sample_size_plot(evaluation: Evaluation, seed: int) -> Plot:
             counts = Counts.from_scores(presences[:kept], absences[: size - kept])
         else:
             counts = Counts.from_scores(presences[:size], evaluation.map_background)
-        marks.append(tss_curve(f"{size} sites", counts, axis, *series_style(number)))
+        marks.append(tss_curve(f"One random draw of {size}", counts, axis, *series_style(number)))
     return tss_plot([*marks, *BENCHMARKS], axis)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 from pathlib import Path
 
@@ -22,7 +21,7 @@ from ...core.files import whole_file
 from ...core.views.arrangement import GAP, HEADING, LONGITUDES, Box
 from .. import NAME
 from ..crs import qgis_crs
-from ..outputs import LAYOUT_PROPERTY, OUTPUT_PROPERTY
+from ..outputs import LAYOUT_PROPERTY, OUTPUT_PROPERTY, unused_title
 from . import items, maps
 from .items import SMALL_POINTS, TEXT_POINTS
 from .sheets import Layer, Sheet
@@ -69,9 +68,8 @@ def build_layout(project: QgsProject, sheet: Sheet) -> QgsPrintLayout:
 def new_layout(project: QgsProject, title: str, page: tuple[float, float]) -> QgsPrintLayout:
     """Under a name that is free: QGIS would delete a layout whose name is taken."""
     manager, layout = project.layoutManager(), QgsPrintLayout(project)
-    names = itertools.chain([title], (f"{title} ({number})" for number in itertools.count(2)))
     layout.initializeDefaults()
-    layout.setName(next(name for name in names if manager.layoutByName(name) is None))
+    layout.setName(unused_title(title, {each.name() for each in manager.layouts()}))
     layout.pageCollection().page(0).setPageSize(QgsLayoutSize(*page))
     layout.renderContext().setDpi(PRINT_DPI)
     manager.addLayout(layout)

@@ -17,7 +17,6 @@ from ...core.feedback import Progress, stage
 from ...core.sites.labels import PRESENT, read_labels
 from ...core.sites.species import ALL_SPECIES, SpeciesColumn
 from ...core.sites.training import DEFAULT_KM
-from ..fields import doubts_about
 from ..validation import Validation
 from ..vectors import ReadSites, SiteReader
 from .arguments import Arguments
@@ -89,7 +88,7 @@ class Inputs:
         self.predictors = list(map(_named_by_band, arguments.bands("PREDICTORS")))
         self.name = source.layer.name()
         """The layer's; after the fit, the species' if the records give one."""
-        self.notices = doubts_about(source.layer, self._options.presence_field)
+        self.notices = list(self._records.doubts)
 
     def fit(self, hold_out: bool, progress: Progress) -> tuple[Fit, np.ndarray]:
         """Also gives the feature that each record came from."""

@@ -90,7 +90,7 @@ class EvaluateSpecies(Algorithm):
             )
             outputs["FOLDER"] = run.file("FOLDER")
             records, labels = validation.read_records(stage(run.progress, 0, 0.05))
-            run.warn(records.notices)
+            run.warn([*validation.doubts, *records.notices])
             batch = evaluate_species(
                 maps,
                 records.sites,

@@ -25,8 +25,8 @@ MAPS = {
 }
 TABLES = {"STEPS": selection_table, "DIAGNOSTICS": diagnostics_table, "SCALING": scaling_table}
 VECTORS = {
-    "SITES": (all_sites, style_roles, "sites of the fit"),
-    "HELD_OUT": (held_out_records, style_held_out, "held-out records"),
+    "SITES": (all_sites, style_roles, "Sites of the fit"),
+    "HELD_OUT": (held_out_records, style_held_out, "Held-out records"),
 }
 
 
@@ -86,14 +86,14 @@ class FitBsel(Algorithm):
             paths = {content: outputs[name] for name, content in MAPS.items() if name in outputs}
             map_bsel(fit, paths, stage(run.progress, 0.5, 1))
             for content, path in paths.items():
-                run.present(path, f"{inputs.name}: {content.value}", partial(style_map, content))
+                run.present(path, f"{content.value}: {inputs.name}", partial(style_map, content))
             run.write_tables(outputs, {name: partial(table, fit) for name, table in TABLES.items()})
             for name, (features, style, title) in VECTORS.items():
                 if name in outputs:
                     outputs[name] = run.write_features(
                         name, outputs[name], features(fit, feature_ids)
                     )
-                    run.present(outputs[name], f"{inputs.name}: {title}", style)
+                    run.present(outputs[name], f"{title}: {inputs.name}", style)
             return {**outputs, **_figures(fit)}
 
         return work

@@ -23,6 +23,7 @@ from ...core.files import check_writable
 from ...core.raster.output import check_destinations, files_of
 from ...core.views.tables import Table
 from ..crs import qgis_crs
+from ..outputs import unused_title
 from ..writing import FeatureSet, add_features, write_features
 
 Results = dict[str, Any]
@@ -148,3 +149,8 @@ class _Styler(QgsProcessingLayerPostProcessorInterface):
     ) -> None:
         self._waiting.discard(self)
         self._style(layer)
+        if project := context.project():
+            taken = {
+                each.name() for each in project.mapLayers().values() if each.id() != layer.id()
+            }
+            layer.setName(unused_title(layer.name(), taken))

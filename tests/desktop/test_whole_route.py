@@ -11,9 +11,13 @@ def test_the_sloth_from_records_and_climate_to_layouts(installation, plugin_zip)
     arguments = {"plugin_zip": plugin_zip, "data": data}
     how = installation.environment, installation.launcher
     report = run_in_qgis("whole_route.py", installation.home, arguments, *how)
-    assert report["fit"]["N_KEPT_OUT"] >= 40
+    assert report["by default"]["OUTPUT"] == str(data / "SDM Evaluator/BSEL_fit/suitability.tif")
+    assert report["default validation"] == "Held-out records: Bradypus variegatus"
+    assert "training record" in report["refit notes"]
+    assert (report["fit"]["N_KEPT_OUT"], report["fit"]["N_FITTED"]) == (42, 74)
+    assert [report["figures"][name] for name in ("tp", "fn")] == ["35", "5"]
     assert report["fit"]["R_HAT"] < 1.01
-    assert "posterior mode" in report["map"]
+    assert report["map"] == "BSEL suitability (posterior mode): Bradypus variegatus (3)"
     assert "interval" in report["panel"].lower()
     assert float(report["figures"]["AUC"]) > 0.8
     assert sorted(row[1] for row in report["ranking"]) == sorted([report["map"], "forest"])

@@ -7,7 +7,7 @@ from qgis.core import QgsLayoutExporter, QgsProcessingOutputLayerDefinition, Qgs
 from qgis.PyQt.QtWidgets import QDialog
 
 from support import driving
-from support.driving import click, open_tab, pick, settle, table_rows, use_menu
+from support.driving import click, open_tab, settle, table_rows, use_menu
 
 
 def fit_from_menu(iface, **values):
@@ -16,8 +16,6 @@ def fit_from_menu(iface, **values):
     next(each for each in menu.actions() if each.text().startswith("Fit a Bayesian")).trigger()
     gc.collect()
     (dialog,) = (each for each in iface.mainWindow().findChildren(QDialog) if each.isVisible())
-    for name in ("OUTPUT", "LOWER", "UPPER"):
-        values[name] = QgsProcessingOutputLayerDefinition("TEMPORARY_OUTPUT", QgsProject.instance())
     dialog.setParameters(values)
     driving.pause(0.2)
     finished = []
@@ -37,11 +35,21 @@ def run(iface, plugin_zip, data):
         iface.addVectorLayer(f"{data}/{name}.csv", name, "ogr") for name in ("bradypus", "sites")
     )
     iface.addVectorLayer(str(data / "UNC_21_BR_CEM_V2.shp"), "parks", "ogr")
-    fit = fit_from_menu(iface, RECORDS=records.id(), PREDICTORS=[bio.id()], KEEP_OUT=sites.id())
-
+    inputs = {"RECORDS": records.id(), "PREDICTORS": [bio.id()]}
+    report = {"by default": fit_from_menu(iface, **inputs)}
     dock = plugin.dock
-    report = {"fit": fit, "map": dock.inputs.suitability.layer.currentText()}
-    pick(dock.inputs.validation, "sites")
+    report["default validation"] = dock.inputs.validation.currentText()
+    fit_from_menu(iface, **inputs, HELD_OUT=None)
+    click(dock.inputs.evaluate)
+    settle(dock)
+    report["refit notes"] = dock.records.text.toPlainText()
+
+    bounds = {
+        name: QgsProcessingOutputLayerDefinition(f"{data}/{name}.tif", QgsProject.instance())
+        for name in ("LOWER", "UPPER")
+    }
+    report["fit"] = fit_from_menu(iface, **inputs, **bounds, KEEP_OUT=sites.id(), HELD_OUT=None)
+    report["map"] = dock.inputs.suitability.layer.currentText()
     click(dock.inputs.evaluate)
     settle(dock)
     report.update(figures=driving.shown_figures(dock), panel=dock.map.title.text())

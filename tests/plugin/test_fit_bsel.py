@@ -114,11 +114,11 @@ def test_outputs_are_named_and_styled_for_the_dock(fit, presences, project, is_p
             address, context
         )
         details.postProcessor().postProcessLayer(layer, context, Feedback())
-    points = [layers.pop(f"boa one: {name}") for name in ("held-out records", "sites of the fit")]
+    points = [layers.pop(f"{name}: boa one") for name in ("held-out records", "sites of the fit")]
     assert [each.renderer().classificationMax() for each in layers.values()] == [1] * 5
     # The dock starts with the first by name that does not sound like something else.
     first = min(name for name in layers if not NOT_SUITABILITY.search(name))
-    assert first == "boa one: bsel suitability (posterior mode)"
+    assert first == "bsel suitability (posterior mode): boa one"
     for layer in points:
         drawing = QgsRenderContext()
         layer.renderer().startRender(drawing, layer.fields())

@@ -81,3 +81,16 @@ def test_cancelling_late_leaves_nothing(inputs, tmp_path):
     assert run("evaluatespecies", feedback, **inputs) == {}
     assert not (tmp_path / "out").exists()
     assert not (tmp_path / "summary.csv").exists()
+
+
+def test_an_overlooked_presence_field_is_pointed_out(inputs):
+    feedback = Feedback()
+    run("evaluatespecies", feedback, **{**inputs, "PRESENCE_FIELD": ""}, RESAMPLES=0)
+    assert any("“present” may mark absences" in line for line in feedback.lines)
+
+
+def test_an_unknown_label_among_presences_is_only_left_out(inputs):
+    inputs["VALIDATION"].write_text(RECORDS + "Lynx lynx (L.),2.5,0.5,NA\n")
+    rows = read_rows(run("evaluatespecies", **inputs, RESAMPLES=0)["OUTPUT"])
+    (lynx,) = (row for row in rows if row["Species"].startswith("Lynx"))
+    assert (lynx["Presences"], lynx["Excluded"], lynx["Threshold"]) == ("1", "1", "800.0")

@@ -55,7 +55,16 @@ def assert_as_clean(results, excluded=0):
 
 @pytest.mark.parametrize(
     "names",
-    ["X,Y", "Long,LAT", "longitude,latitude", "decimalLongitude,decimalLatitude", "Lon_,  Lat "],
+    [
+        "X,Y",
+        "Long,LAT",
+        "longitude,latitude",
+        "decimalLongitude,decimalLatitude",
+        "Lon_,  Lat ",
+        "Longitud,Latitud",
+        "X_WGS84,Y_WGS84",
+        "POINT_X,POINT_Y",
+    ],
 )
 def test_coordinate_columns_in_any_case_and_order(evaluate, names):
     x, y = names.split(",")
@@ -175,6 +184,23 @@ def test_labels_are_mapped_and_the_unlisted_are_never_absent(evaluate):
     assert_as_clean(evaluate(dutch, PRESENT_LABELS="ja", ABSENT_LABELS="neen"), excluded=1)
     coded = table(labels=(2, 1)) + "-7.5,41.5,9\n-7.5,41.5,0\n"
     assert_as_clean(evaluate(coded, PRESENT_LABELS="1", ABSENT_LABELS="2"), excluded=2)
+
+
+@pytest.mark.parametrize(("column", "field"), [("", ""), (",{label}", "present")])
+def test_maxents_background_rows_are_background(evaluate, column, field):
+    text = "species,lon,lat,present\n" + "".join(
+        f"{['background', 'Gulo gulo'][label]},{x},{y}{column.format(label=label)}\n"
+        for x, y, label in ROWS
+    )
+    results = evaluate(text, PRESENCE_FIELD=field)
+    assert_as_clean(results)
+    assert results["KAPPA"] is None
+
+
+def test_a_field_coded_1_and_2_is_pointed_out(evaluate):
+    feedback = Feedback()
+    evaluate(table(labels=(2, 1)), feedback, PRESENCE_FIELD="")
+    assert any("“present” may mark absences" in line for line in feedback.lines)
 
 
 def test_several_species_are_never_pooled_unasked(evaluate, tmp_path):

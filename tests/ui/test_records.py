@@ -5,7 +5,7 @@ from qgis.core import QgsApplication, QgsCoordinateReferenceSystem
 from qgis.PyQt import sip
 
 from sdm_evaluator.ui.dock import Dock
-from support.driving import click, pause, pick, settle, shown_figures, tick
+from support.driving import click, open_tab, pause, pick, settle, shown_figures, tick
 from support.files import write_raster
 from support.layers import load
 
@@ -96,3 +96,26 @@ def test_nothing_is_left_of_work_that_loses_its_ground(
         pause()
     assert not [text for text in messages if "unexpected" in text]
     assert not list(tmp_path.rglob("*.partial"))
+
+
+def test_the_records_tab_adds_every_record_as_a_layer(dock, table, project):
+    matrix(dock)
+    open_tab(dock, "Records")
+    click(dock.records.add)
+    settle(dock)
+    (sites,) = (each for each in project.mapLayers().values() if "sites at" in each.name())
+    assert sites.featureCount() == len(ROWS)
+
+
+def test_the_examples_layers_do_not_stay_chosen_for_the_users_map(dock, example, tmp_path):
+    load(write_raster(tmp_path / "own.tif", [[0.1, 0.3]]))
+    pause()
+    assert dock.analysis.choices.regions
+    pick(dock.inputs.suitability.layer, "own")
+    choices = dock.analysis.choices
+    assert (choices.areas, choices.regions, choices.known_range, choices.compared) == (
+        "",
+        "",
+        "",
+        (),
+    )

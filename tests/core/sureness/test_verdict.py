@@ -47,7 +47,7 @@ def test_it_says_whether_the_choice_of_threshold_matters():
     assert "Any threshold from 0.189 to 0.811" in read(spread(0.8, 1, 20), spread(0, 0.2, 20))
     assert "the choice matters" in read(spread(0.51, 0.55, 20), spread(0.45, 0.5, 20))
     two_peaks = np.repeat([0.2, 0.8], 20), np.repeat([0.19, 0.79], 20)
-    assert "so do some others from 0.19 to 0.8" in read(*two_peaks)
+    assert "so do some as far off as 0.8," in read(*two_peaks)
 
 
 def test_a_handful_of_resamples_is_raised_to_enough_for_a_test():

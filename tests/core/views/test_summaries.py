@@ -78,7 +78,11 @@ def test_the_area_plot_is_in_its_stated_unit(tutorial):
 
 def test_the_sample_size_view_has_the_papers_sizes(tutorial):
     curves = diagnostics.sample_size_plot(tutorial, seed=1).marks[:3]
-    assert [curve.name for curve in curves] == ["All 800 sites", "100 sites", "50 sites"]
+    assert [curve.name for curve in curves] == [
+        "All 800 sites",
+        "One random draw of 100",
+        "One random draw of 50",
+    ]
     assert [curve.x.size for curve in curves[1:]] == [202, 102]
 
 
