@@ -74,7 +74,7 @@ def test_coordinate_columns_in_any_case_and_order(evaluate, names):
 
 @pytest.mark.parametrize(
     ("separator", "encoding", "end"),
-    itertools.product([",", ";", "\t"], ["utf-8", "utf-8-sig", "cp1252"], ["\n", "\r\n"]),
+    list(itertools.product([",", ";", "\t"], ["utf-8", "utf-8-sig", "cp1252"], ["\n", "\r\n"])),
 )
 def test_separators_encodings_and_line_ends(evaluate, separator, encoding, end):
     text = table(
