@@ -104,7 +104,7 @@ class EvaluateSpecies(Algorithm):
             for row in batch.table.records():
                 if row["Problem"]:
                     run.caution(f"{row['Species'] or row['Map'] or 'Records'}: {row['Problem']}")
-            run.write_tables(outputs, {"OUTPUT": lambda: batch.table})
+            run.write_tables(outputs, {"OUTPUT": lambda: batch.table}, main="OUTPUT")
             richness = str(batch.richness or "")
             if richness:
                 run.load(

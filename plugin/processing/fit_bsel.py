@@ -87,7 +87,9 @@ class FitBsel(Algorithm):
             map_bsel(fit, paths, stage(run.progress, 0.5, 1))
             for content, path in paths.items():
                 run.present(path, f"{content.value}: {inputs.name}", partial(style_map, content))
-            run.write_tables(outputs, {name: partial(table, fit) for name, table in TABLES.items()})
+            run.write_tables(
+                outputs, {name: partial(table, fit) for name, table in TABLES.items()}, main="STEPS"
+            )
             for name, (features, style, title) in VECTORS.items():
                 if name in outputs:
                     outputs[name] = run.write_features(

@@ -86,12 +86,12 @@ class Run:
         return address
 
     def write_tables(
-        self, outputs: Mapping[str, str], tables: Mapping[str, Callable[[], Table]]
+        self, outputs: Mapping[str, str], tables: Mapping[str, Callable[[], Table]], main: str = ""
     ) -> None:
-        """Those that are wanted. A temporary one is loaded, since it could not be found again."""
+        """Those that are wanted. The `main` one is loaded, and so is a temporary one."""
         for name in tables.keys() & outputs.keys():
             tables[name]().write_csv(outputs[name])
-            if "TEMPORARY_OUTPUT" in str(self._values.get(name)):
+            if name == main or "TEMPORARY_OUTPUT" in str(self._values.get(name)):
                 self.load(outputs[name], self._algorithm.parameterDefinition(name).description())
 
     def _sink(self, name: str) -> str:

@@ -4,7 +4,7 @@ from osgeo import gdal
 from pytest import approx
 
 from support.files import read_raster, read_rows, write_raster
-from support.layers import Feedback, box, memory_layer, run
+from support.layers import Feedback, box, memory_layer, new_context, run
 
 pytestmark = pytest.mark.usefixtures("project")
 RECORDS = """species,lon,lat,present
@@ -94,3 +94,10 @@ def test_an_unknown_label_among_presences_is_only_left_out(inputs):
     rows = read_rows(run("evaluatespecies", **inputs, RESAMPLES=0)["OUTPUT"])
     (lynx,) = (row for row in rows if row["Species"].startswith("Lynx"))
     assert (lynx["Presences"], lynx["Excluded"], lynx["Threshold"]) == ("1", "1", "800.0")
+
+
+def test_the_summary_and_the_richness_map_are_shown(inputs):
+    context = new_context()
+    run("evaluatespecies", None, context, **inputs, RESAMPLES=0)
+    loaded = context.layersToLoadOnCompletion().values()
+    assert sorted(each.name for each in loaded) == ["Species richness", "Summary"]
