@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from itertools import filterfalse
+from pathlib import Path
 from typing import Any, Callable
 
 from qgis import processing
@@ -64,7 +65,7 @@ class Dialogs:
             dialog.close()
         self._open = []
 
-    def _loaded(self, path: object) -> QgsProcessingOutputLayerDefinition:
+    def _loaded(self, path: Path) -> QgsProcessingOutputLayerDefinition:
         return QgsProcessingOutputLayerDefinition(str(path), self._project)
 
     def _show(self, algorithm: str, values: dict[str, Any]) -> Any:

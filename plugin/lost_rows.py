@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from qgis.core import QgsProviderRegistry, QgsVectorLayer
+from qgis.core import QgsVectorLayer
 
 from ..core import EvaluatorError, Notice
 from ..core.digits import counted
+from .outputs import file_of
 
 SEPARATORS = (b"\t", b";", b",")
 
@@ -23,11 +24,8 @@ class RowCheck:
         # Only this provider tells the user, on loading, of the rows that it leaves out.
         self._was_told = provider == "delimitedtext"
         is_text = self._was_told or (provider == "ogr" and layer.storageType() == "CSV")
-        self._path: Path | None = None
-        if is_text and not (layer.isModified() or layer.subsetString()):
-            self._path = Path(
-                QgsProviderRegistry.instance().decodeUri(provider, layer.source())["path"]
-            )
+        is_as_saved = is_text and not (layer.isModified() or layer.subsetString())
+        self._path = Path(file_of(layer)) if is_as_saved else None
 
     def notices(self, features: int) -> tuple[Notice, ...]:
         lost = _whole_rows(self._path) - features if self._path and self._path.is_file() else 0

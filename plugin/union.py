@@ -9,7 +9,7 @@ import itertools
 from collections.abc import Iterable, Sequence
 from typing import Callable
 
-from qgis.core import QgsGeometry
+from qgis.core import QgsGeometry, QgsGeometryEngine
 
 from ..core import EvaluatorError
 from ..core.feedback import Progress, no_progress
@@ -61,15 +61,18 @@ def _cut(group: list[QgsGeometry], report: Callable[[], None]) -> list[QgsGeomet
             continue
         engine = prepared(cutter)
         for each in smaller:
-            if engine.intersects(left[each].constGet()):
-                piece = left.pop(each)
-                if not engine.contains(piece.constGet()):
-                    rest = _difference(piece, cutter)
-                    left.update({} if rest.isEmpty() else {each: rest})
+            left[each] = _outside(left[each], cutter, engine)
+            if left[each].isEmpty():
+                del left[each]
     return _parts_of(left.values())
 
 
-def _difference(piece: QgsGeometry, cutter: QgsGeometry) -> QgsGeometry:
+def _outside(piece: QgsGeometry, cutter: QgsGeometry, engine: QgsGeometryEngine) -> QgsGeometry:
+    """`engine` is the cutter's, and settles the easy cases far faster than a difference."""
+    if not engine.intersects(piece.constGet()):
+        return piece
+    if engine.contains(piece.constGet()):
+        return QgsGeometry()
     rest = piece.difference(cutter)
     if rest.isNull() and rest.lastError():
         raise EvaluatorError(f"Two overlapping areas could not be merged ({rest.lastError()}).")

@@ -26,7 +26,7 @@ from ..core import (
 from ..core.feedback import Progress, stage
 from ..core.raster.crs import Transform
 from ..core.sampling.zonal import BY_MEAN
-from ..core.sites.labels import PRESENT, read_labels
+from ..core.sites.labels import presences_among
 from ..core.sites.species import SpeciesColumn, with_background
 from ..core.sites.training import DEFAULT_KM
 from .features import Source
@@ -142,11 +142,7 @@ class Validation:
         }
         extra = len(absences.sites) if absences else 0
         if self.species_field:
-            is_presence = (
-                np.ones(len(sites.sites), bool)
-                if labels is None
-                else read_labels(labels) == PRESENT
-            )
+            is_presence = presences_among(labels, len(sites.sites))
             column = SpeciesColumn(sites.column(self.species_field))
             others, on_species = column.select(options.species, map_name, is_presence)
             inputs["of_other_species"] = None if others is None else np.pad(others, (0, extra))

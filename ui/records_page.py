@@ -19,19 +19,15 @@ class RecordsPage(QWidget):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace, analysis, uncertainty = (
-            workspace,
-            workspace.analysis,
-            workspace.uncertainty,
-        )
+        self._workspace = workspace
         self.add = QToolButton(text="Add layer", autoRaise=True)
         self.add.setToolTip("Each record with its score and outcome, or why it was left out")
         self.table = TableView(workspace.exports, "Every record", tools=[self.add])
         self.text = QTextBrowser(placeholderText="There are no notes on this result.")
         row((self.table, 2), (self.text, 3), parent=self)
         self.add.clicked.connect(self._add)
-        analysis.evaluationChanged.connect(self._show)
-        uncertainty.changed.connect(self._show)
+        workspace.analysis.evaluationChanged.connect(self._show)
+        workspace.uncertainty.changed.connect(self._show)
 
     def _add(self) -> None:
         if study := self._workspace.study:

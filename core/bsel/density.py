@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from .. import limits
 from ..digits import rounded_text
-from ..feedback import EvaluatorError, Progress, no_progress, stage
-from ..raster.areas import cell_areas
-from ..raster.blocks import run_pass, tile
-from ..raster.crs import Transform
+from ..feedback import EvaluatorError, Progress, no_progress
 from ..raster.grid import Grid
-from ..raster.source import RasterLike, Reader, as_raster
-from ..sampling.landscape import Landscape, LandscapeSampler
+from ..sampling.landscape import Landscape
 from ..sites.distances import chord, in_space
 from ..sites.geometry import Points
-from ..sites.placement import place_on_map, with_likely_crs
 
 # Times SD * n^(-1/6), the quartic kernel's radius with the least error on a round normal cloud.
 NORMAL_REFERENCE = 2.78
@@ -82,34 +77,6 @@ class Unvisited:
     """1 with probability `p_star`, else 0."""
     p_star: np.ndarray
     bandwidth_km: float
-
-
-def draw_unvisited(
-    suitability: RasterLike,
-    presences: Points,
-    bandwidth_km: float | None = None,
-    seed: int = 1,
-    *,
-    count: int | None = None,
-    transform: Transform | None = None,
-    progress: Progress = no_progress,
-) -> Unvisited:
-    """Draw `count` sites on the map's valid cells, by default one for each located presence.
-
-    The default bandwidth is 2.78 SD n^(-1/6), where SD is the presences' spread along one axis.
-    """
-    with Reader([as_raster(suitability)]) as reader:
-        grid = replace(reader.grid, crs=reader.grid.crs or presences.crs)
-        placed = place_on_map(with_likely_crs(presences, grid)[0], grid, transform)
-        density = Density(placed, bandwidth_km, stage(progress, 0, 0.1))
-        cells = LandscapeSampler(grid, cell_areas(grid))
-        run_pass(reader.read, tile(grid, reader.window_shape), [cells], stage(progress, 0.1, 0.9))
-    if count is None:
-        count = int(np.count_nonzero(np.isfinite(placed.x + placed.y)))
-    rng = np.random.RandomState(seed)
-    return unvisited_in(
-        cells.landscape(), grid, placed, density, count, rng, stage(progress, 0.9, 1)
-    )
 
 
 def unvisited_in(

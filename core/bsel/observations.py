@@ -12,13 +12,12 @@ from ..feedback import EvaluatorError, Notice, Progress, stage
 from ..raster.crs import Transform
 from ..raster.grid import Grid
 from ..raster.source import Raster
-from ..sites.distances import in_space, within
 from ..sites.geometry import Points, Sites
 from ..sites.labels import ABSENT, PRESENT, read_labels
 from ..sites.placement import place_on_map, with_likely_crs
 from ..sites.records import REASONS, Fate, Records
 from ..sites.thinning import Thinning
-from ..sites.training import DEFAULT_KM
+from ..sites.training import DEFAULT_KM, near_any
 from ..skill.evaluation import Evaluation
 from ..skill.validation import evaluate
 from .density import Density, Unvisited, unvisited_in
@@ -39,16 +38,9 @@ class KeepOut:
     def near(
         self, records: Records, grid: Grid, transform: Transform | None, progress: Progress
     ) -> np.ndarray:
-        """A polygon counts as its middle."""
-        if not 0 <= self.km < np.inf:
-            raise EvaluatorError("The distance from the sites to keep out must be 0 km or more.")
         placed = place_on_map(with_likely_crs(self.sites, grid)[0], grid, transform)
-        others = in_space(*placed.centres(), grid.crs)
-        if not np.isfinite(others).any():
-            raise EvaluatorError(
-                "No site to keep out has a location on the Earth: check their CRS."
-            )
-        return within(in_space(records.x, records.y, grid.crs), others, self.km, progress)
+        names = "from the sites to keep out", "site to keep out"
+        return near_any(records, placed, self.km, grid.crs, names, progress)
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ from ..sampling.landscape import LandscapeSampler
 from ..sampling.zonal import BY_MEAN, PolygonSampler, Scoring
 from ..sites.geometry import Polygons
 from ..sites.placement import place_on_map
-from ..uncertainty.reader import LENGTH, LOWER, SUITABILITY, UPPER, IntervalReader
+from ..uncertainty.reader import LENGTH, LOWER, SUITABILITY, IntervalReader
 from .gap import Extent, Gap, Network
 
 
@@ -35,14 +35,17 @@ class GapSums:
         grid = reader.grid
         self._cell_km2, self._threshold, self._network = cell_km2, threshold, network
 
-        def sampler(polygons: Polygons, scoring: Scoring = BY_MEAN) -> PolygonSampler:
+        self._has_bounds, self._has_length = reader.source.has_bounds, bool(reader.source.rasters)
+        # Without bounds, the last two of an `Extent` need no sums of their own.
+        extents = len(Extent._fields) if self._has_bounds else 2
+
+        def sampler(
+            polygons: Polygons, scoring: Scoring = BY_MEAN, sums: int = extents
+        ) -> PolygonSampler:
             placed = place_on_map(polygons, grid, transform)
             return PolygonSampler(placed, grid, reader.dtype, scoring, sums)
 
-        # Without an interval, there is no more to sum than the area with data and the suitable one.
-        sums = 2 + 2 * (reader.bands > UPPER) + 2 * (reader.bands > LENGTH)
-        self._has_bounds, self._has_length = reader.bands > UPPER, reader.bands > LENGTH
-        self.areas = sampler(areas, scoring)
+        self.areas = sampler(areas, scoring, extents + 2 if self._has_length else extents)
         zones = {
             "categories": network.categories.polygons if network.categories else None,
             "regions": network.regions.polygons if network.regions else None,
@@ -52,7 +55,7 @@ class GapSums:
         self.union_polygons = place_on_map(network.union, grid, transform)
         self._union = Coverage(self.union_polygons, grid)
         self.landscape = LandscapeSampler(grid, cell_km2)
-        self._whole, self._protected = np.zeros((2, 4 if self._has_bounds else 2))
+        self._whole, self._protected = np.zeros((2, extents))
 
     def visit(self, window: Window, values: np.ndarray) -> tuple[Any, ...]:
         suitability, km2 = values[SUITABILITY], self._cell_km2.of(window)
@@ -62,17 +65,17 @@ class GapSums:
             bounds = np.where(np.isnan(values[LENGTH]), suitability, values[LOWER:])
             chosen += list(passes(bounds, self._threshold))
         extents = [np.where(each, km2, 0) for each in chosen]
-        summed = extents
+        lengths = []
         if self._has_length:
             known = ~np.isnan(values[LENGTH])
-            summed = [*extents, np.where(known, values[LENGTH], 0), known]
+            lengths = [np.where(known, values[LENGTH], 0), known]
         cover = self._union.fractions(window)
         return (
             [self._cell_km2.total(window, each) for each in chosen],
             [np.einsum("ij,ij", each, cover) for each in extents],
             self.landscape.visit(window, (suitability, cover)),
-            self.areas.visit(window, values, summed),
-            [zone.visit(window, values, summed) for zone in self._zones.values()],
+            self.areas.visit(window, values, [*extents, *lengths]),
+            [zone.visit(window, values, extents) for zone in self._zones.values()],
         )
 
     def collect(self, window: Window, result: tuple[Any, ...]) -> None:
@@ -90,7 +93,9 @@ class GapSums:
 
     def mean_lengths(self) -> np.ndarray:
         """Of the intervals in each area; NaN where there are none."""
-        length, known = self.areas.extra_sums[-2:] * self._has_length
+        if not self._has_length:
+            return np.full(self.areas.extra_sums.shape[1], np.nan)
+        length, known = self.areas.extra_sums[-2:]
         with np.errstate(invalid="ignore"):
             return length / known
 
@@ -114,4 +119,4 @@ class GapSums:
         return list(map(self._extent, sums))
 
     def _extent(self, sums: list[float]) -> Extent:
-        return Extent(*sums[:4]) if self._has_bounds else Extent(sums[0], *[sums[1]] * 3)
+        return Extent(*sums) if self._has_bounds else Extent(sums[0], *[sums[1]] * 3)

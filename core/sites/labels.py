@@ -31,6 +31,11 @@ def read_labels(labels: Iterable[object]) -> np.ndarray:
     return np.array([_read_label(str(label)) for label in labels], np.int8)
 
 
+def presences_among(labels: Iterable[object] | None, count: int) -> np.ndarray:
+    """With no labels, all `count` records are."""
+    return np.ones(count, bool) if labels is None else read_labels(labels) == PRESENT
+
+
 @lru_cache(maxsize=1024)
 def _read_label(text: str) -> int:
     text = text.strip().lower()

@@ -25,13 +25,9 @@ class Training:
     def check(
         self, records: Records, crs: str | None, progress: Progress
     ) -> tuple[Records, Notice]:
-        """`sites` must be in the records' CRS. A polygon counts as its middle."""
-        if not 0 <= self.km < np.inf:
-            raise EvaluatorError("The distance to training records must be 0 km or more.")
-        training = in_space(*self.sites.centres(), crs)
-        if not np.isfinite(training).any():
-            raise EvaluatorError("No training record has a location on the Earth: check their CRS.")
-        near = within(in_space(records.x, records.y, crs), training, self.km, progress)
+        """`sites` must be in the records' CRS."""
+        names = "to training records", "training record"
+        near = near_any(records, self.sites, self.km, crs, names, progress)
         near &= records.fate == Fate.USED
         count = int(np.count_nonzero(near))
         sites = counted(records.n_used, "test site")
@@ -45,3 +41,20 @@ class Training:
         return records.without(near, Fate.NEAR_TRAINING), Notice(
             "left-out-near-training", f"{found}, left out."
         )
+
+
+def near_any(
+    records: Records,
+    sites: Sites,
+    km: float,
+    crs: str | None,
+    names: tuple[str, str],
+    progress: Progress,
+) -> np.ndarray:
+    """A polygon counts as its middle. `names` are those of the distance and a site, in errors."""
+    if not 0 <= km < np.inf:
+        raise EvaluatorError(f"The distance {names[0]} must be 0 km or more.")
+    others = in_space(*sites.centres(), crs)
+    if not np.isfinite(others).any():
+        raise EvaluatorError(f"No {names[1]} has a location on the Earth: check their CRS.")
+    return within(in_space(records.x, records.y, crs), others, km, progress)

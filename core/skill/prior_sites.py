@@ -34,22 +34,12 @@ def with_prior_sites(
         raise EvaluatorError("Sites are drawn from p* only for points with no presence field.")
     used = records.fate == Fate.USED
     presences = Points(records.x[used], records.y[used], grid.crs)
-    density, rng = (
-        Density(presences, bandwidth_km, stage(progress, 0, 0.3)),
-        np.random.RandomState(seed),
-    )
-    drawn = unvisited_in(
-        landscape,
-        grid,
-        evaluation.surveyed(),
-        density,
-        len(presences),
-        rng,
-        stage(progress, 0.3, 0.6),
-    )
+    density = Density(presences, bandwidth_km, stage(progress, 0, 0.3))
+    visited, count, rng = evaluation.surveyed(), len(presences), np.random.RandomState(seed)
+    drawn = unvisited_in(landscape, grid, visited, density, count, rng, stage(progress, 0.3, 0.6))
     if drawn.observed.all():
         raise EvaluatorError("Every site drawn from p* is a presence: choose a smaller bandwidth.")
-    sites, count = drawn.sites, len(drawn.sites)
+    sites = drawn.sites
     scores = score_points(evaluation.raster, replace(sites, crs=None), stage(progress, 0.6, 1))
     extended = Records(
         np.append(records.x, sites.x),

@@ -29,11 +29,10 @@ class IntervalReader:
     def __init__(
         self, raster: Raster, source: UncertaintySource, scale: Scale | None = None
     ) -> None:
-        self._raster, self._source, self._scale = raster, source, scale
+        self._raster, self.source, self._scale = raster, source, scale
         self._stack = Stack([raster, *source.rasters])
         self.grid, self.window_shape = self._stack.grid, self._stack.window_shape
         self.dtype = self._stack.first_dtype
-        self.bands = 4 if source.has_bounds else 2 if source.rasters else 1
         self._check = _SourceCheck()
 
     def assume_crs(self, crs: str | None) -> None:
@@ -41,9 +40,9 @@ class IntervalReader:
 
     def run(self, jobs: list[Job], progress: Progress) -> None:
         """Raises `EvaluatorError` at the end if the source cannot be what it is said to be."""
-        if self._source.is_normal and self._scale is None:
+        if self.source.is_normal and self._scale is None:
             self._scale = scale_of(self._raster, lambda _: progress(0))
-        checks = [self._check] if self._source.rasters else []
+        checks = [self._check] if self.source.rasters else []
         run_pass(
             self._read,
             tile(self.grid, self.window_shape),
@@ -52,14 +51,14 @@ class IntervalReader:
             self._stack.bands,
         )
         if checks:
-            self._check.refuse_if_wrong(self._source)
+            self._check.refuse_if_wrong(self.source)
 
     def notices(self) -> list[Notice]:
         notices = [
             *self._stack.notices("the suitability map's"),
-            *self._source.notices(self._check.gaps),
+            *self.source.notices(self._check.gaps),
         ]
-        if self._source.is_normal and self._scale:
+        if self.source.is_normal and self._scale:
             low, high = self._scale.limits
             clipped = f", clipped to the scale {low:g} to {high:g}" if np.isfinite(low) else ""
             notices.append(Notice("normal", f"The interval is a normal approximation{clipped}."))
@@ -73,14 +72,14 @@ class IntervalReader:
 
     def _read(self, window: Window) -> np.ndarray:
         values = self._stack.read(window)
-        if not self._source.rasters:
+        if not self.source.rasters:
             return values
         result = np.array([values[0], *self._interval(values[0], values[1:])], self.dtype)
         np.copyto(result, np.nan, where=np.isnan(values[0]))
         return result
 
     def _interval(self, suitability: np.ndarray, bands: np.ndarray) -> list[np.ndarray]:
-        kind, level = self._source.kind, self._source.level
+        kind, level = self.source.kind, self.source.level
         if kind is Kind.LENGTH:
             return [bands[0]]
         if kind is Kind.DRAWS:

@@ -14,7 +14,7 @@ from ...core.bsel.fit import Fit, fit_bsel
 from ...core.bsel.holdout import DEFAULT_PERCENT, MOST_PERCENT, HoldOut
 from ...core.bsel.observations import KeepOut, Sampling
 from ...core.feedback import Progress, stage
-from ...core.sites.labels import PRESENT, read_labels
+from ...core.sites.labels import presences_among
 from ...core.sites.species import ALL_SPECIES, SpeciesColumn
 from ...core.sites.training import DEFAULT_KM
 from ..validation import Validation
@@ -139,9 +139,7 @@ class Inputs:
                 f"the advanced parameters, or {ALL_SPECIES} for all together."
             )
         self.name = chosen or next(iter(column.names), self.name)
-        is_presence = (
-            np.ones(read.rows.size, bool) if labels is None else read_labels(labels) == PRESENT
-        )
+        is_presence = presences_among(labels, read.rows.size)
         return ~column.rows_of(chosen, is_presence) if chosen else None
 
 

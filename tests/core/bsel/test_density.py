@@ -2,13 +2,20 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from sdm_evaluator.core import EvaluatorError, Points
-from sdm_evaluator.core.bsel.density import Density, draw_unvisited
+from sdm_evaluator.core import EvaluatorError, Points, evaluate
+from sdm_evaluator.core.bsel.density import Density, unvisited_in
 from sdm_evaluator.core.sites.distances import chord, in_space
 from support.files import write_raster
 
 LONLAT = "EPSG:4326"
 KM_PER_DEGREE = 111.3195  # Along the equator.
+
+
+def draw_unvisited(path, records, bandwidth_km=None, seed=1, count=None):
+    on_map = evaluate(path, records)
+    placed, rng = on_map.surveyed(), np.random.RandomState(seed)
+    density = Density(placed, bandwidth_km)
+    return unvisited_in(on_map.landscape, on_map.grid, placed, density, count or len(placed), rng)
 
 
 def cloud(count, sd=2.0, seed=0):
