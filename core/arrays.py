@@ -16,8 +16,13 @@ LARGEST_UNSHARED_PRODUCT = 1 << 18
 
 def expand(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Repeat each index `counts` times, and count from 0 within each: [2, 1] gives 001, 010."""
+    return runs(0, counts)
+
+
+def runs(starts: np.ndarray | int, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Repeat each index `counts` times, and count up from its start within each."""
     index = np.repeat(np.arange(counts.size), counts)
-    return index, np.arange(index.size) - (np.cumsum(counts) - counts)[index]
+    return index, np.arange(index.size) + (starts + counts - np.cumsum(counts))[index]
 
 
 def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:

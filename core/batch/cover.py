@@ -20,7 +20,8 @@ from ..raster.cell_areas import CellAreas, cell_areas
 from ..raster.crs import Transform
 from ..raster.grid import Grid, Window
 from ..raster.source import Raster, Reader, read_header
-from ..sampling.coverage import Coverage, Spans
+from ..sampling.coverage import Coverage
+from ..sampling.spans import Selected, SpanReducer, Spans
 from ..translation import N_, _
 
 # Borders are coarse, so a smaller share of the habitat may only seem to be on the covered ground.
@@ -213,11 +214,10 @@ class _HabitatSums:
         is_habitat = values[0] == 1
         if not is_habitat.any():
             return 0.0, [], np.zeros(1)
-        running, cells = np.zeros(is_habitat.size + 1), self._parks.cells_in(window)
-        np.cumsum(is_habitat * self._whole.of(window), out=running[1:])
+        habitat, cells = Selected(is_habitat, self._whole.of(window)), self._parks.cells_in(window)
 
         def km2(spans: Spans) -> np.ndarray:
-            return (running[spans.start + spans.length] - running[spans.start]) * spans.share
+            return SpanReducer(spans.start, spans.length, window).sum(habitat) * spans.share
 
         return (
             self._within.total(window, is_habitat),

@@ -14,8 +14,8 @@ from ..protection.gap import Network, is_much_beyond
 from ..raster.cell_areas import km2_of
 from ..raster.crs import Transform
 from ..raster.grid import Grid, Window
-from ..sampling.coverage import Coverage, Spans
-from ..sampling.zonal import Selected, SpanReducer
+from ..sampling.coverage import Coverage
+from ..sampling.spans import Selected, SpanReducer, Spans
 from .classes import TURNOVER, CutWindow
 from .result import ParksChange, Protection, Turnover
 
@@ -64,7 +64,8 @@ class ParkSums:
             own = part.spans(window)
             every.append(own._replace(polygon=np.full_like(own.polygon, column)))
         spans = Spans(*map(np.concatenate, zip(*every)))
-        over, sums = SpanReducer(spans, window), np.zeros((len(self._sums), columns.size))
+        over = SpanReducer(spans.start, spans.length, window)
+        sums = np.zeros((len(self._sums), columns.size))
         masks = ([*(band == each for each in TURNOVER), band != NODATA] for band in classes)
         for row, mask in zip(sums, chain([cut.refuges()], chain.from_iterable(masks))):
             if mask.any():

@@ -35,13 +35,13 @@ class CoveredSums:
         """Sum one window, on any thread."""
         if not self._land.rings_in(window).size:
             return None
-        parts = land, protected = self._land.fractions(window), self._protected.fractions(window)
+        parts = land, protected = self._land.cover(window), self._protected.cover(window)
         cells = self._whole.measure(window, values)
-        km2 = [[each.total(part) for each in cells.selected] for part in parts]
+        km2 = [part.km2(cells.selected) for part in parts]
         cuts: tuple[Any, Any] = (0, 0)
         if self._whole.cuts.are_any:
-            cover = protected / np.where(land > 0, land, 1)
-            cuts = self._cuts.visit(values, cells.whole_km2 * land, cover)
+            on_land = land.fractions()
+            cuts = self._cuts.visit(values, cells.whole_km2 * on_land, protected.of_part(on_land))
         return km2, cuts, self._landscape.visit(window, (values[0], *parts))
 
     def collect(self, window: Window, result: tuple[Any, ...] | None) -> None:

@@ -17,6 +17,8 @@ SMALL_RANGE_KM2, SMALL_RANGE_TARGET = 1000, 1.0
 LARGE_RANGE_KM2, LARGE_RANGE_TARGET = 250_000, 0.1
 # Up to this share of the habitat may lie beyond the covered ground without a word.
 MUCH_BEYOND = 0.05
+# Two sums of the same km² can differ by this share.
+ROUNDING = 1e-10
 
 
 def rodrigues_target(range_km2: float) -> float:
@@ -181,7 +183,8 @@ class Gap:
         """The suitable area still to protect; None without a target."""
         if self.target is None:
             return None
-        return max(0.0, round(self.target * self.whole.suitable - self.protected.suitable, 9))
+        shortfall = self.target * self.whole.suitable - self.protected.suitable
+        return shortfall if shortfall > ROUNDING * self.whole.suitable else 0.0
 
 
 def is_much_beyond(whole_km2: float, covered_km2: float, beyond_km2: float) -> bool:

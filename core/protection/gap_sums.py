@@ -14,7 +14,8 @@ from ..raster.crs import Transform
 from ..raster.grid import Window
 from ..sampling.coverage import Coverage
 from ..sampling.landscape import LandscapeSampler
-from ..sampling.zonal import BY_MEAN, PolygonSampler, Scoring, Selected
+from ..sampling.spans import Selected
+from ..sampling.zonal import BY_MEAN, PolygonSampler, Scoring
 from ..uncertainty.draw_areas import Interval
 from ..uncertainty.reader import LENGTH, LOWER, SUITABILITY, UPPER, IntervalReader
 from .gap import AreaTotals, Gap, Network, Part
@@ -136,18 +137,15 @@ class GapSums:
     def visit(self, window: Window, values: np.ndarray) -> WindowSums:
         """Sum one window, on any thread."""
         selected, lengths, km2, whole_km2 = self.measure(window, values)
-        suitability, beyond = values[SUITABILITY], 0.0
-        cover = of_whole_cell = self.union.fractions(window)
+        suitability, cover, beyond = values[SUITABILITY], self.union.cover(window), 0.0
         if self._grid.within:
-            inside = self._grid.shares(window)
-            of_whole_cell = np.minimum(cover, inside)
-            cover = of_whole_cell / np.where(inside > 0, inside, 1)
+            cover = cover.of_part(self._grid.shares(window))
         if self._beyond and self._beyond.rings_in(window).size:
             suitable = selected[self.km2_sums.index("suitable")]
-            beyond = suitable.total(self._beyond.fractions(window))
+            (beyond,) = self._beyond.cover(window).km2([suitable])
         return WindowSums(
             whole=[km2_of(each.mask, km2) for each in selected],
-            protected=[each.total(of_whole_cell) for each in selected],
+            protected=cover.km2([Selected(each.mask, km2) for each in selected]),
             landscape=self.landscape.visit(window, (suitability, cover)),
             areas=self.areas.visit(window, values, [*selected, *lengths]),
             zones=[zone.visit(window, values, selected) for zone in self._zones.values()],
@@ -171,7 +169,9 @@ class GapSums:
 
     def totals(self) -> tuple[AreaTotals, AreaTotals]:
         """Return the km² of the whole map, and of its protected part."""
-        return self.as_totals(self._whole), self.as_totals(self._protected)
+        # Rounding must not make the part larger than the whole.
+        protected = np.minimum(self._protected, self._whole)
+        return self.as_totals(self._whole), self.as_totals(protected)
 
     def whole_gap(self, name: str, target: float) -> Gap:
         """Return the gap over the whole map."""

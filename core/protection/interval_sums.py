@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import expand
+from ..arrays import runs
 from ..precision import in_precision, passes
+from ..raster.cell_areas import km2_of
 from ..raster.grid import Window
 from ..sampling.coverage import Coverage
+from ..sampling.spans import CellCover, Selected
 from ..uncertainty.draw_areas import Interval, areas_by_draw, suitable_by_draw
 from ..uncertainty.reader import SUITABILITY
 
@@ -53,13 +55,13 @@ class MapCuts:
         self._by_step, self._by_draw = np.zeros((2, STEPS + 1)), np.zeros((2, cuts.draws))
 
     def visit(
-        self, values: np.ndarray, km2: np.ndarray, cover: np.ndarray
+        self, values: np.ndarray, km2: np.ndarray, cover: CellCover
     ) -> tuple[np.ndarray | int, np.ndarray | int]:
         """Sum one window, given its cells' areas and the protected fraction of each."""
         threshold, thresholds, draws = self._cuts
         return (
             _by_step(values[SUITABILITY], thresholds, km2, cover) if thresholds else 0,
-            areas_by_draw(values, threshold, [km2, km2 * cover]) if draws else 0,
+            areas_by_draw(values, threshold, [km2, km2 * cover.fractions()]) if draws else 0,
         )
 
     def collect(self, result: tuple[np.ndarray | int, np.ndarray | int]) -> None:
@@ -84,8 +86,8 @@ class ZoneCuts:
         """Sum one window, for the polygons that reach into it."""
         (threshold, thresholds, draws), spans = self._cuts, self._coverage.spans(window)
         present, owners = np.unique(spans.polygon, return_inverse=True)
-        span, along = expand(spans.length)
-        cells, owners = spans.start[span] + along, owners[span]
+        span, cells = runs(spans.start, spans.length)
+        owners = owners[span]
         weights = spans.share[span] * _km2_at(km2, cells, values[SUITABILITY].size)
         by_step, by_draw = np.zeros((present.size, ZONE_STEPS + 1)), np.zeros((present.size, draws))
         if thresholds:
@@ -110,7 +112,7 @@ class ZoneCuts:
 
 
 def _by_step(
-    suitability: np.ndarray, thresholds: Interval, km2: np.ndarray, cover: np.ndarray
+    suitability: np.ndarray, thresholds: Interval, km2: np.ndarray, cover: CellCover
 ) -> np.ndarray:
     """Sum the km² and the protected km². Only the cells within the interval are picked out."""
     above, sums = passes(suitability, thresholds[1]), np.zeros((2, STEPS + 1))
@@ -119,11 +121,7 @@ def _by_step(
     weights = _km2_at(km2, within, suitability.size)
     sums[0] = np.bincount(steps, weights, STEPS + 1)
     sums[1] = np.bincount(steps, weights * cover.take(within), STEPS + 1)
-    if km2.shape[1] == 1:
-        rows = above.sum(axis=1, dtype=np.uint32), np.einsum("ij,ij->i", cover, above)
-        sums[:, STEPS] = np.einsum("ij,j", rows, km2[:, 0])
-    else:
-        sums[:, STEPS] = np.einsum("ij,ij", km2, above), np.einsum("ij,ij,ij", km2, cover, above)
+    sums[:, STEPS] = km2_of(above, km2), *cover.km2([Selected(above, km2)])
     return sums
 
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from ..arrays import expand
+from ..arrays import runs
 from ..raster.grid import Grid, Window
 from ..sampling.landscape import Landscape
+from ..sampling.spans import CellCover
 from ..scale import NO_VALUES, Scale
 
 
@@ -19,7 +21,7 @@ class ScaleOnly:
     def __init__(self, dtype: np.dtype) -> None:
         self._dtype, self._scale = dtype, NO_VALUES
 
-    def visit(self, window: Window, values: Sequence[np.ndarray]) -> Scale:
+    def visit(self, window: Window, values: Sequence[Any]) -> Scale:
         """Find the extremes of the map's band."""
         return Scale.of(values[0].ravel())
 
@@ -50,15 +52,16 @@ class KnownLandscape:
         self._cells = landscape.cells[self._in_order]
         self._extras = np.zeros((len(extras), self._cells.size), landscape.values.dtype)
 
-    def visit(self, window: Window, values: Sequence[np.ndarray]) -> tuple[np.ndarray, ...]:
+    def visit(
+        self, window: Window, values: Sequence[np.ndarray | CellCover]
+    ) -> tuple[np.ndarray, ...]:
         """Pick a window's cells from the bands that follow the map's."""
         starts = np.arange(window.row, window.row + window.height, dtype=np.int64) * self._width
         starts += window.col
         first, end = np.searchsorted(self._cells, [starts, starts + window.width])
-        row, along = expand(end - first)
-        places = first[row] + along
-        col = self._cells[places] - starts[row]
-        return self._in_order[places], *(band[row, col] for band in values[1:])
+        row, places = runs(first, end - first)
+        cells = self._cells[places] - starts[row] + row * window.width
+        return self._in_order[places], *(band.take(cells) for band in values[1:])
 
     def collect(self, window: Window, result: tuple[np.ndarray, ...]) -> None:
         """Keep what was picked."""

@@ -7,31 +7,19 @@ later cell in the row. Summed around a polygon's rings, this leaves exactly the 
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 
-from ..arrays import expand
+from ..arrays import runs
 from ..geometry.rings import VERTICES_PER_BATCH
 from ..geometry.shapes import Polygons
 from ..raster.grid import Grid, Window
+from .spans import CellCover, Spans
 
 # Row positions are rounded to this binary step, so that sums of drops are exact: a run of cells
 # is then covered by exactly 0 or 1, and no rounding passes from one polygon to the next.
 ROW_STEP = 2.0**-40
 # A smaller share of a cell (or of a polygon smaller than a cell) is rounding, not overlap.
 NEGLIGIBLE = 1e-10
-ROUNDING_DIGITS = 11
-
-
-class Spans(NamedTuple):
-    """Runs of cells along a window's rows, each covered evenly by one polygon."""
-
-    polygon: np.ndarray
-    start: np.ndarray
-    """An index into the flattened window."""
-    length: np.ndarray
-    share: np.ndarray
 
 
 class Coverage:
@@ -46,7 +34,7 @@ class Coverage:
         self._x, self._y, self._grid = polygons.x, polygons.y, grid
         self._owners = polygons.ring_owners
         self._first = polygons.ring_starts[:-1]
-        self._edge_counts = np.diff(polygons.ring_starts) - 1
+        self._sizes = np.diff(polygons.ring_starts)
         # Positions in cells are worked out as needed, since to keep them doubles the memory.
         rings = [_measure_rings(each, grid) for each in polygons.in_batches(VERTICES_PER_BATCH)]
         self._top, self._bottom, self._left, self._right, area = np.hstack(
@@ -56,18 +44,17 @@ class Coverage:
         self._signs = np.sign(area) * inward
         self.cells = np.bincount(self._owners, np.abs(area) * inward, len(polygons))
         """Each polygon's size in cells; NaN if a vertex has no place in the map's CRS."""
+        self._negligible = NEGLIGIBLE * np.minimum(self.cells, 1)
         self.last_row = np.zeros(len(polygons))
         np.fmax.at(self.last_row, self._owners, self._bottom)
 
+    def cover(self, window: Window) -> CellCover:
+        """Find the share of each cell that is covered, if the polygons do not overlap."""
+        return CellCover.under(self.spans(window), window)
+
     def fractions(self, window: Window) -> np.ndarray:
-        """Return the share of each cell that is covered, if the polygons do not overlap."""
-        spans, size = self.spans(window), window.height * window.width
-        places = np.concatenate([[0], spans.start, spans.start + spans.length])
-        order = np.argsort(places, kind="stable")
-        levels = np.cumsum(np.concatenate([[0], spans.share, -spans.share])[order])
-        levels = np.clip(levels.round(ROUNDING_DIGITS), 0, 1)
-        shares = np.repeat(levels, np.diff(places[order], append=size))
-        return shares.reshape(window.height, window.width)
+        """Return that share cell by cell."""
+        return self.cover(window).fractions()
 
     def rings_in(self, window: Window) -> np.ndarray:
         """Find the rings whose bounding boxes reach into a window."""
@@ -91,43 +78,39 @@ class Coverage:
 
     def _find_spans(self, window: Window) -> Spans:
         rings = self.rings_in(window)
-        ring, step = expand(self._edge_counts[rings] + 1)
-        ring = rings[ring]
-        vertex = self._first[ring] + step
-        x, y = self._grid.to_cells(self._x.take(vertex), self._y.take(vertex))
-        x, y = x - window.col, y - window.row
-        y0, y1 = y[:-1], y[1:]
-        crosses = (np.maximum(y0, y1) > 0) & (np.minimum(y0, y1) < window.height) & (y0 != y1)
-        first = np.flatnonzero(crosses & (step[1:] > 0))
-        ends = x[first], y[first], x[first + 1], y[first + 1]
-        edge, row, col, drop, middle = _cut_into_cells(*ends, window)
-        ring = ring[first]
-        ring = ring[edge]
-        drop *= self._signs[ring]
+        ring, vertex = runs(self._first[rings], self._sizes[rings])
+        x, y = self._grid.to_cells(self._x[vertex], self._y[vertex])
+        x -= window.col
+        y -= window.row
+        level = np.clip(y, 0, window.height)
+        first = np.flatnonzero((level[:-1] != level[1:]) & (ring[:-1] == ring[1:]))
+        ring = rings[ring[first]]
+        edge, row, left, right, drop = _cut_into_rows(x, y, level, first, self._signs[ring])
+        piece, col, drop, middle = _cut_into_cells(left, right, drop, window.width)
 
-        # One key per polygon and cell. Columns -1 and `width` stand for all that lies beyond.
-        stride = window.width + 2
-        key = (self._owners[ring] * window.height + row) * stride + col + 1
+        # One key per polygon, row and column. Columns -1 and `width` stand for all beyond.
+        row_bits, col_bits = window.height.bit_length(), (window.width + 1).bit_length()
+        line = (self._owners[ring].astype(np.int64) << row_bits)[edge] + row
+        key = ((line << col_bits) + 1)[piece] + col
         order = np.argsort(key, kind="stable")
-        key, drop, middle = key[order], drop[order], middle[order]
-        is_last = np.diff(key, append=-1) != 0
+        key = key[order]
+        gap = np.diff(key, append=-1)
+        is_last = gap != 0
         lasts = np.flatnonzero(is_last)
-        key, share_after = key[lasts], np.cumsum(drop)[lasts]
-        share_within = share_after - np.bincount(np.cumsum(is_last) - is_last, drop * middle)
+        key, gap, share_after = key[lasts], gap[lasts], drop[order].cumsum()[lasts]
+        uncovered = np.bincount(is_last.cumsum() - is_last, (drop * middle)[order])
+        polygon, col = key >> row_bits + col_bits, key & (1 << col_bits) - 1
+        start = (key >> col_bits & (1 << row_bits) - 1) * window.width + col - 1
 
-        line, col = np.divmod(key, stride)
-        polygon, row = np.divmod(line, window.height)
-        start = row * window.width + col - 1
-        negligible = NEGLIGIBLE * np.minimum(self.cells[polygon], 1)
-        gap = np.diff(key, append=0) - 1
-        crossed = np.flatnonzero((share_within > negligible) & (col > 0) & (col <= window.width))
-        between = np.flatnonzero((share_after > negligible) & (gap > 0))
-        return Spans(
-            np.concatenate([polygon[crossed], polygon[between]]),
-            np.concatenate([start[crossed], start[between] + 1]),
-            np.concatenate([np.ones(crossed.size, np.intp), gap[between]]),
-            np.concatenate([share_within[crossed], share_after[between]]),
-        )
+        # Each crossed cell is followed by the run of cells up to the next one.
+        shares = np.column_stack([share_after - uncovered, share_after])
+        is_span = shares > self._negligible[polygon][:, np.newaxis]
+        is_span[:, 0] &= (col > 0) & (col <= window.width)
+        is_span[:, 1] &= gap > 1
+        span = np.flatnonzero(is_span)
+        cell, is_run = span >> 1, span & 1
+        length = (gap[cell] - 2) * is_run + 1
+        return Spans(polygon[cell], start[cell] + is_run, length, shares.ravel()[span])
 
 
 def _measure_rings(polygons: Polygons, grid: Grid) -> np.ndarray:
@@ -146,36 +129,45 @@ def _measure_rings(polygons: Polygons, grid: Grid) -> np.ndarray:
         return np.stack([top, bottom, left, right, np.add.reduceat(strips, first) / -2])
 
 
-def _cut_into_cells(
-    x0: np.ndarray, y0: np.ndarray, x1: np.ndarray, y1: np.ndarray, window: Window
+def _cut_into_rows(
+    x: np.ndarray, y: np.ndarray, level: np.ndarray, first: np.ndarray, signs: np.ndarray
 ) -> tuple[np.ndarray, ...]:
-    """For each piece: its edge, row, column, signed drop, and mean position across its cell."""
-    direction = np.sign(y1 - y0)
-    slope = (x1 - x0) / (y1 - y0)
-    top = np.maximum(np.minimum(y0, y1), 0)
-    bottom = np.minimum(np.maximum(y0, y1), window.height)
+    """For each piece of the edges that start at `first`: its edge, row, left, right, and drop.
 
-    edge, step = expand((np.ceil(bottom) - np.floor(top)).astype(np.intp))
-    row = top.astype(np.intp)[edge] + step
-    top, bottom = np.maximum(top[edge], row), np.minimum(bottom[edge], row + 1)
+    `level` is `y` held within the window.
+    """
+    x0, y0, level0 = x[first], y[first], level[first]
+    level1 = level[1:][first]
+    slope = (x[1:][first] - x0) / (y[1:][first] - y0)
+    top, bottom = np.minimum(level0, level1), np.maximum(level0, level1)
+    first_row = top.astype(np.intp)
+    edge, row = runs(first_row, np.ceil(bottom).astype(np.intp) - first_row)
+    above = row.astype(np.float64)
+    top, bottom = np.maximum(top[edge], above), np.minimum(bottom[edge], above + 1)
     x0, y0, slope = x0[edge], y0[edge], slope[edge]
     x_top, x_bottom = x0 + (top - y0) * slope, x0 + (bottom - y0) * slope
-    left, right = np.minimum(x_top, x_bottom), np.maximum(x_top, x_bottom)
-    drop = _on_row_step(bottom) - _on_row_step(top)
+    drop = (_on_row_step(bottom) - _on_row_step(top)) * (np.sign(level1 - level0) * signs)[edge]
+    return edge, row, np.minimum(x_top, x_bottom), np.maximum(x_top, x_bottom), drop
 
-    first_col = np.floor(np.clip(left, -1, window.width)).astype(np.intp)
-    last_col = np.floor(np.clip(right, -1, window.width)).astype(np.intp)
-    piece, step = expand(last_col - first_col + 1)
-    col = first_col[piece] + step
-    left, right, drop = left[piece], right[piece], drop[piece]
-    is_last = col == last_col[piece]
+
+def _cut_into_cells(
+    left: np.ndarray, right: np.ndarray, drop: np.ndarray, width: int
+) -> tuple[np.ndarray, ...]:
+    """For each part of a row's piece: its piece, column, drop, and mean position in its cell."""
+    first_col, last_col = (np.floor(np.clip(x, -1, width)).astype(np.intp) for x in (left, right))
+    counts = last_col - first_col + 1
+    piece, col = runs(first_col, counts)
+    lasts, side = counts.cumsum() - 1, col.astype(np.float64)
     with np.errstate(divide="ignore", invalid="ignore"):
-        drop_so_far = _on_row_step(drop * np.where(is_last, 1, (col + 1 - left) / (right - left)))
-    drop = drop_so_far - np.where(step > 0, np.roll(drop_so_far, 1), 0)
-    middle = (np.clip(left - col, 0, 1) + np.clip(right - col, 0, 1)) / 2
-    edge = edge[piece]
-    return edge, row[piece], col, drop * direction[edge], middle
+        steepness = (drop / (right - left))[piece]
+        left, right = left[piece] - side, right[piece] - side
+        drop_so_far = _on_row_step((1 - left) * steepness)
+    drop_so_far[lasts] = drop
+    part_of_drop = drop_so_far.copy()
+    drop_so_far[lasts] = 0
+    part_of_drop[1:] -= drop_so_far[:-1]
+    return piece, col, part_of_drop, (np.clip(left, 0, 1) + np.clip(right, 0, 1)) / 2
 
 
 def _on_row_step(rows: np.ndarray) -> np.ndarray:
-    return np.rint(rows / ROW_STEP) * ROW_STEP
+    return np.rint(rows * (1 / ROW_STEP)) * ROW_STEP

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -92,19 +93,17 @@ class LandscapeSampler:
         self._room = MOST_CELLS
         self._scale = NO_VALUES
 
-    def visit(
-        self, window: Window, values: np.ndarray | Sequence[np.ndarray]
-    ) -> tuple[Cells, Scale]:
-        """Draw a window's cells from the map's band, and from the extras that follow it."""
+    def visit(self, window: Window, values: np.ndarray | Sequence[Any]) -> tuple[Cells, Scale]:
+        """Draw a window's cells from the map's band, and `take` them from the extras after it."""
         top, left, height, width = window
-        values = [band.ravel() for band in values]
+        own = values[0].ravel()
         rows, cols = self._row_tickets[top : top + height], self._col_tickets[left : left + width]
-        tickets, floors = np.add.outer(rows, cols).ravel(), self._floors.astype(values[0].dtype)
-        drawn, levels = _above_floors(values[0], tickets, floors)
-        bands = [band.take(drawn).astype(values[0].dtype, copy=False) for band in values]
+        tickets, floors = np.add.outer(rows, cols).ravel(), self._floors.astype(own.dtype)
+        drawn, levels = _above_floors(own, tickets, floors)
+        bands = [band.take(drawn).astype(own.dtype, copy=False) for band in (own, *values[1:])]
         cell: np.ndarray = drawn.astype(self._place_type)
         cell += cell // width * (self._width - width) + (top * self._width + left)
-        return (levels, cell, *bands), Scale.of(values[0])
+        return (levels, cell, *bands), Scale.of(own)
 
     def collect(self, window: Window, result: tuple[Cells, Scale]) -> None:
         """Keep a window's cells, and thin the sample if it has outgrown its room."""

@@ -6,7 +6,8 @@ import numpy as np
 
 from ..arrays import expand
 from ..raster.grid import Window
-from .coverage import Coverage, Spans
+from .coverage import Coverage
+from .spans import Spans
 
 # A larger polygon is judged on about this many evenly spread cells, which bounds memory.
 MOST_CELLS = 250_000

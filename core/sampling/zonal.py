@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,8 +17,12 @@ from ..raster.grid import Grid, Window
 from ..raster.source import RasterLike, Reader, as_raster
 from ..records.records import fates_of
 from ..translation import N_, _, ngettext
-from .coverage import Coverage, Spans
+from .coverage import Coverage
 from .shares import ShareScores
+from .spans import Selected, SpanReducer
+
+# Summing cannot move a mean by this much of itself.
+ROUNDING = 1e-12
 
 
 # Projects store the values, and Processing models the positions, so new members go at the end.
@@ -112,20 +116,6 @@ class PolygonScores:
         ]
 
 
-class Selected(NamedTuple):
-    """The km² of some of a window's cells. Cells are counted by row if they are alike along it."""
-
-    mask: np.ndarray
-    km2: np.ndarray
-    """As `CellAreas.of` gives them."""
-
-    def total(self, shares: np.ndarray) -> float:
-        """Sum a share of each selected cell."""
-        if self.km2.shape[1] == 1:
-            return float(np.einsum("ij,ij->i", shares, self.mask) @ self.km2[:, 0])
-        return float(np.einsum("ij,ij,ij", shares, self.km2, self.mask))
-
-
 class PolygonSampler:
     """A job that sums the cells under each polygon, by the fraction covered."""
 
@@ -141,7 +131,7 @@ class PolygonSampler:
         self.coverage = polygons if isinstance(polygons, Coverage) else Coverage(polygons, grid)
         count, self._share_kept = len(self.coverage.polygons), self.coverage.polygons.share_kept
         self._sums = np.zeros((3 + extra_sums, count))
-        self._lowest, self._highest = np.full((2, count), np.nan, dtype)
+        self._highest = np.full(count, np.nan, dtype)
         self._shares = (
             ShareScores(self.coverage, scoring.percent, dtype)
             if scoring.method is Method.SHARE
@@ -166,28 +156,21 @@ class PolygonSampler:
     ) -> tuple[Any, ...]:
         """Sum a window by polygon. `extra` are further quantities, per cell and never NaN."""
         spans, cells = self.coverage.spans(window), values[0].ravel()
-        over, missing = SpanReducer(spans, window), np.isnan(cells)
-        with_data = spans.length - over.sum(missing)
-        sums = np.stack(
-            [spans.length, with_data, *map(over.sum, [np.where(missing, 0, cells), *extra])]
-        )
-        order = np.argsort(spans.polygon, kind="stable")
-        firsts = np.flatnonzero(np.diff(spans.polygon[order], prepend=-1))
+        over, has_data = SpanReducer(spans.start, spans.length, window), ~np.isnan(cells)
+        known = cells if has_data.all() else np.where(has_data, cells, 0)
+        sums = [spans.length, *map(over.sum, [has_data, known, *extra])]
+        firsts = np.flatnonzero(np.diff(spans.polygon, prepend=-1))
         return (
-            spans.polygon[order[firsts]],
-            np.add.reduceat((sums * spans.share).take(order, axis=1), firsts, axis=1),
-            *(
-                each.reduceat(over(each, cells, cells.dtype)[order], firsts)
-                for each in (np.fmin, np.fmax)
-            ),
+            spans.polygon[firsts],
+            [np.add.reduceat(each * spans.share, firsts) for each in sums],
+            np.fmax.reduceat(over(np.fmax, cells, cells.dtype), firsts),
             self._shares.visit(window, cells, spans) if self._shares else None,
         )
 
     def collect(self, window: Window, result: tuple[Any, ...]) -> None:
         """Add a window's sums to each polygon's."""
-        polygon, sums, lowest, highest, cells = result
+        polygon, sums, highest, cells = result
         self._sums[:, polygon] += sums
-        self._lowest[polygon] = np.fmin(self._lowest[polygon], lowest)
         self._highest[polygon] = np.fmax(self._highest[polygon], highest)
         if self._shares:
             self._shares.collect(window, cells)
@@ -196,8 +179,10 @@ class PolygonSampler:
         """Return every kind of score, once the pass is over."""
         _covered, with_data, total = self._sums[:3]
         with np.errstate(divide="ignore", invalid="ignore"):
-            # Clipping undoes rounding, so a polygon over equal cells ties with them exactly.
-            mean = np.clip(total / with_data, self._lowest, self._highest).astype(self._dtype)
+            mean = total / with_data
+            # A polygon over equal cells must tie with them exactly.
+            is_even = np.isclose(mean, self._highest, rtol=ROUNDING, atol=0)
+            mean = np.where(is_even, self._highest, mean).astype(self._dtype)
             share = np.clip(np.nan_to_num(with_data / self.coverage.cells), 0, 1) * self._share_kept
         at_share = self._shares.scores(mean) if self._shares else np.full_like(mean, np.nan)
         return PolygonScores(mean, self._highest, share, at_share)
@@ -261,36 +246,3 @@ def score_polygons(
         )
         run_pass(reader.read, sampler.windows(reader), [sampler], progress)
     return sampler.summary()
-
-
-class SpanReducer:
-    """Reduces the cells of each span to one value."""
-
-    def __init__(self, spans: Spans, window: Window) -> None:
-        self._starts, self._width, size = spans.start, window.width, window.height * window.width
-        long = np.flatnonzero(spans.length > 1)
-        # `reduceat` also reduces from each span's end to the next one's start. With the spans in
-        # rising order, those stretches add up to one window at most.
-        self._long = long[np.argsort(spans.start[long])]
-        starts = spans.start[self._long]
-        ends = starts + spans.length[self._long]
-        # It takes no bound past the last cell, so that cell is added afterwards.
-        self._to_the_end = self._long[ends == size]
-        self._bounds = np.column_stack([starts, np.minimum(ends, size - 1)]).ravel()
-
-    def sum(self, cells: np.ndarray | Selected) -> np.ndarray:
-        """Sum each span's cells."""
-        if isinstance(cells, Selected):
-            if cells.km2.shape[1] == 1:
-                return self.sum(cells.mask) * cells.km2.take(self._starts // self._width)
-            cells = np.where(cells.mask, cells.km2, 0)
-        dtype = np.min_scalar_type(self._width) if cells.dtype == bool else np.float64
-        return self(np.add, cells.ravel(), dtype)
-
-    def __call__(self, function: np.ufunc, cells: np.ndarray, dtype: Any) -> np.ndarray:
-        """Reduce each span's cells by a function such as `np.fmax`."""
-        result = cells.take(self._starts).astype(dtype, copy=False)
-        if self._long.size:
-            result[self._long] = function.reduceat(cells, self._bounds, dtype=dtype)[::2]
-            result[self._to_the_end] = function(result[self._to_the_end], cells[-1])
-        return result

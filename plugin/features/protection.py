@@ -16,6 +16,7 @@ from ...core import (
     check_areas,
     map_unprotected,
 )
+from ...core.evaluation.overview import Overview
 from ...core.feedback import Progress, stage
 from ...core.protection.check import BY_HABITAT, OFF_MAP
 from ...core.protection.kept import Kept
@@ -119,7 +120,7 @@ def area_reader(settings: Settings) -> AreaReader:
 def prepare(
     settings: Settings, may_miss_map: bool = False, with_plot: bool = True
 ) -> Callable[..., CheckedAreas]:
-    """The job takes a map and a threshold, and any interval of it and evaluation of the map.
+    """The job takes a map and a threshold, and any interval, evaluation and overview.
 
     It keeps all that the next threshold would not change. Areas that all lie off the map are
     refused, unless they `may_miss_map`, as they may one of many species' maps.
@@ -141,6 +142,7 @@ def prepare(
         threshold: float,
         interval: Any = None,
         evaluation: Evaluation | None = None,
+        overview: Overview | None = None,
     ) -> CheckedAreas:
         read = reader.read(stage(progress, 0, 0.15))
         placed = reader.place_on(raster, stage(progress, 0.15, 0.45))
@@ -151,7 +153,7 @@ def prepare(
             threshold=threshold,
             threshold_interval=interval,
             scoring=scoring_for(evaluation),
-            landscape=_landscape_of(raster, evaluation),
+            landscape=_landscape_of(raster, overview or evaluation),
             progress=stage(progress, 0.5, 1),
             **known,
             **placed,
@@ -166,9 +168,9 @@ def prepare(
     return job
 
 
-def _landscape_of(raster: Raster, evaluation: Evaluation | None) -> Landscape | None:
+def _landscape_of(raster: Raster, known: Overview | Evaluation | None) -> Landscape | None:
     """One that is counted in cells will not do, since the areas may give the map a CRS."""
-    landscape = evaluation.landscape if evaluation and evaluation.raster == raster else None
+    landscape = known.landscape if known and known.raster == raster else None
     return landscape if landscape and landscape.has_areas else None
 
 

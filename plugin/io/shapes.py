@@ -17,6 +17,7 @@ from qgis.core import (
 
 from ...core import Notice, Points, Polygons
 from ...core.feedback import Progress
+from ...core.geometry.boxes import Boxes
 from ...core.geometry.placement import place_on_map
 from ...core.geometry.rings import LONGEST_DRAWN_EDGE, VERTICES_PER_BATCH, cut_at_seam, unwrapped
 from ...core.raster.crs import Transform
@@ -157,21 +158,19 @@ def against(
             stop_if_cancelled()
             yield key, None if engine.contains(each.constGet()) else outline
         return
-    for half in _halves(met):
-        box = QgsRectangle(met[half[0]].boundingBox())
-        for key in half:
-            box.combineExtentWith(met[key].boundingBox())
+    keys, boxes = np.array(list(met)), boxes_of(list(met.values()))
+    for half in boxes.halves():
+        box = QgsRectangle(*(side[0] for side in boxes.take(half).around()))
         box.scale(1.01)
         part = outline.intersection(QgsGeometry.fromRect(box))
         part = outline if part.isNull() else polygons_in(part)
-        yield from against(part, {key: met[key] for key in half})
+        yield from against(part, {key: met[key] for key in keys[half].tolist()})
 
 
-def _halves(shapes: Mapping[int, QgsGeometry]) -> list[list[int]]:
-    middles = [each.boundingBox().center() for each in shapes.values()]
-    axes = np.array([(each.x(), each.y()) for each in middles]).T
-    keys = np.array(list(shapes))[np.argsort(axes[np.ptp(axes, axis=1).argmax()])]
-    return [half.tolist() for half in np.array_split(keys, 2)]
+def boxes_of(geometries: Iterable[QgsGeometry]) -> Boxes:
+    boxes = (each.boundingBox() for each in geometries)
+    sides = [(box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()) for box in boxes]
+    return Boxes(*np.reshape(sides, (-1, 4)).T)
 
 
 def meeting(geometries: Sequence[QgsGeometry], others: Sequence[QgsGeometry]) -> list[bool]:

@@ -1,88 +1,114 @@
 """The union of overlapping polygons, as pieces that do not overlap.
 
-Cutting each by the larger ones is three times as fast as merging them, and takes little memory.
+Cutting each by the larger ones is several times as fast as merging them, and takes little memory.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import Callable
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
 
+import numpy as np
 from qgis.core import QgsGeometry
 
 from ...core import EvaluatorError
-from ...core.feedback import Progress
-from ...core.threads import stop_if_cancelled
+from ...core.feedback import Progress, stage
+from ...core.geometry.boxes import Boxes
 from ...core.translation import _
 from .repair import polygons_in
-from .shapes import against, each_in_threads, index_of
+from .shapes import against, boxes_of, each_in_threads
 
-GROUPS_AT_A_TIME = 50
+MOST_MEMBERS = 256
+# Polygons with this many neighbours each, such as buffers round records, are quicker to merge.
+CROWDED = 48
+
+
+class Neighbourhood(NamedTuple):
+    """Some polygons that lie together, and all the larger ones that come near them."""
+
+    members: np.ndarray
+    cutters: np.ndarray
 
 
 def dissolve(geometries: Sequence[QgsGeometry], progress: Progress) -> list[QgsGeometry]:
     """From valid polygons, to single ones."""
-    parts, done = _parts_of(geometries), [0]
-
-    def count() -> None:
-        stop_if_cancelled()
-        done[0] += 1
-
-    def report(_share_of_groups: float) -> None:
-        """By parts, since one group can hold most of a country's areas."""
-        progress(done[0] / max(len(parts), 1))
-
-    groups = list(_touching_groups(parts))
-    cut = each_in_threads(lambda each: _cut(each, count), groups, GROUPS_AT_A_TIME, report)
-    return [piece for group in cut for piece in group]
+    parts, boxes = _with_crowds_merged(_parts_of(geometries), stage(progress, 0, 0))
+    order = np.argsort(-boxes.areas, kind="stable")
+    parts, boxes = [parts[at] for at in order.tolist()], boxes.take(order)
+    cut = each_in_threads(partial(_cut, parts, boxes), list(_divided(boxes)), 1, progress)
+    return [piece for pieces in cut for piece in pieces]
 
 
-def _touching_groups(parts: Sequence[QgsGeometry]) -> Iterable[list[QgsGeometry]]:
-    """Those whose boxes meet, directly or through others."""
-    index, unseen = index_of(parts), set(range(len(parts)))
-    for first in range(len(parts)):
-        if first in unseen:
-            unseen.remove(first)
-            group = [first]
-            for member in group:
-                found = sorted(unseen.intersection(index.intersects(parts[member].boundingBox())))
-                unseen.difference_update(found)
-                group += found
-            yield [parts[each] for each in group]
+def _with_crowds_merged(
+    parts: list[QgsGeometry], progress: Progress
+) -> tuple[list[QgsGeometry], Boxes]:
+    boxes = boxes_of(parts)
+    crowds = [each.members for each in _divided(boxes) if _is_crowded(boxes.take(each.members))]
+    if not crowds:
+        return parts, boxes
+    groups = [[parts[at] for at in each.tolist()] for each in crowds]
+    merged = each_in_threads(lambda each: _sound(QgsGeometry.unaryUnion(each)), groups, 1, progress)
+    apart = np.setdiff1d(np.arange(len(parts)), np.concatenate(crowds))
+    parts = [*(parts[at] for at in apart.tolist()), *_parts_of(merged)]
+    return parts, boxes_of(parts)
 
 
-def _cut(group: list[QgsGeometry], count: Callable[[], None]) -> list[QgsGeometry]:
-    if len(group) == 1:
-        count()
-        return group
-    whole = sorted(group, key=lambda each: -each.boundingBox().area())
-    index, left = index_of(whole), dict(enumerate(whole))
-    for at, cutter in enumerate(whole):
-        count()
+def _is_crowded(boxes: Boxes) -> bool:
+    return bool(np.count_nonzero(boxes.meeting(boxes)) > CROWDED * boxes.west.size)
+
+
+def _divided(boxes: Boxes, whole: Neighbourhood | None = None) -> Iterator[Neighbourhood]:
+    members, cutters = whole or (np.arange(boxes.west.size),) * 2
+    if not members.size:
+        return
+    own = boxes.take(members)
+    cutters = cutters[boxes.take(cutters).meeting(own.around())[:, 0]]
+    if members.size <= MOST_MEMBERS:
+        yield Neighbourhood(members, cutters)
+    else:
+        for half in own.halves():
+            yield from _divided(boxes, Neighbourhood(members[half], cutters))
+
+
+def _cut(parts: Sequence[QgsGeometry], boxes: Boxes, around: Neighbourhood) -> list[QgsGeometry]:
+    """What is left of the members outside all larger polygons. `parts` has the largest first."""
+    members, cutters = around
+    is_near = boxes.take(cutters).meeting(boxes.take(members)) & (cutters[:, None] < members)
+    nearby: dict[int, list[int]] = {}
+    rows, columns = np.nonzero(is_near)
+    for cutter, member in zip(cutters[rows].tolist(), members[columns].tolist()):
+        nearby.setdefault(cutter, []).append(member)
+    left, gone = {at: parts[at] for at in members.tolist()}, set()
+    for cutter, near in nearby.items():
+        smaller = {at: left[at] for at in near if at in left}
         # One that is gone lies within larger ones, which have done its cutting.
-        near = index.intersects(cutter.boundingBox()) if at in left else ()
-        smaller = [each for each in near if each > at and each in left]
-        if not smaller:
+        if cutter in gone or not smaller:
             continue
-        for each, crossed in against(cutter, {each: left[each] for each in smaller}):
-            left[each] = QgsGeometry() if crossed is None else _outside(left[each], crossed)
-            if left[each].isEmpty():
-                del left[each]
+        for at, crossed in against(parts[cutter], smaller):
+            left[at] = QgsGeometry() if crossed is None else _outside(left[at], crossed)
+            if left[at].isEmpty():
+                del left[at]
+                gone.add(at)
     return _parts_of(left.values())
 
 
 def _outside(piece: QgsGeometry, cutter: QgsGeometry) -> QgsGeometry:
-    rest = piece.difference(cutter)
-    if rest.isNull() and rest.lastError():
+    return _sound(piece.difference(cutter))
+
+
+def _sound(result: QgsGeometry) -> QgsGeometry:
+    if result.isNull() and result.lastError():
         raise EvaluatorError(
             _("Two overlapping areas could not be merged ({reason}).").format(
-                reason=rest.lastError()
+                reason=result.lastError()
             )
         )
     # A sliver can collapse to a line.
-    return polygons_in(rest)
+    return polygons_in(result)
 
 
 def _parts_of(geometries: Iterable[QgsGeometry]) -> list[QgsGeometry]:
     filled = (each for each in geometries if not each.isEmpty())
-    return [part for each in filled for part in each.asGeometryCollection()]
+    parts = (each.asGeometryCollection() if each.isMultipart() else [each] for each in filled)
+    return [part for each in parts for part in each]

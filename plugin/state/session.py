@@ -85,8 +85,11 @@ class Session(QObject):
                 else None
             )
 
-        def with_records(at: Callable[[], tuple[Any, ...] | None]) -> tuple[Any, ...] | None:
-            return None if (known := at()) is None else (*known, self.evaluation)
+        def to_check() -> tuple[Any, ...] | None:
+            return (at := with_interval()) and (*at, self.evaluation, self.overview)
+
+        def to_survey() -> tuple[Any, ...] | None:
+            return (at := threshold()) and (*at, self.evaluation)
 
         on_map = partial(Step, self, given=mapped)
         automatic = partial(Step, self, is_automatic=True)
@@ -101,14 +104,8 @@ class Session(QObject):
         self.mapping = automatic(_("Mapping uncertainty"), uncertainty.prepare, evaluated)
         self.measuring = on_map(_("Measuring the suitable area"), _prepare_measuring, at=threshold)
         self.comparing = Step(self, _("Comparing"), comparison.prepare)
-        self.checking = on_map(
-            _("Checking the protected areas"),
-            protection.prepare,
-            at=partial(with_records, with_interval),
-        )
-        self.surveying = on_map(
-            _("Choosing survey sites"), _prepare_surveying, at=partial(with_records, threshold)
-        )
+        self.checking = on_map(_("Checking the protected areas"), protection.prepare, at=to_check)
+        self.surveying = on_map(_("Choosing survey sites"), _prepare_surveying, at=to_survey)
         self.projecting = on_map(_("Measuring the change"), change.prepare, at=with_interval)
         self._on_map = self.measuring, self.checking, self.projecting, self.surveying
         # Projects store these names. Each step comes after those whose results it is given.

@@ -60,9 +60,17 @@ def test_cancelling_stops_the_cuts_along_one_long_edge(monkeypatch):
 
 
 @pytest.mark.usefixtures("long_outlines")
-@pytest.mark.parametrize("seed", range(10))
-def test_the_pieces_cover_the_union_once(seed):
+@pytest.mark.parametrize(("members", "crowded"), [(256, 48), (7, 48), (16, 5), (256, 0)])
+@pytest.mark.parametrize("seed", range(6))
+def test_the_pieces_cover_the_union_once(seed, members, crowded, monkeypatch):
+    """In one neighbourhood or in many, of which none, some or all are merged as crowds."""
+    monkeypatch.setattr("sdm_evaluator.plugin.io.union.MOST_MEMBERS", members)
+    monkeypatch.setattr("sdm_evaluator.plugin.io.union.CROWDED", crowded)
     shapes = crowd(np.random.default_rng(seed))
     pieces, union = dissolve(shapes, no_progress), QgsGeometry.unaryUnion(shapes)
     assert sum(each.area() for each in pieces) == approx(union.area(), rel=1e-10)
     assert QgsGeometry.unaryUnion(pieces).symDifference(union).area() < 1e-8
+
+
+def test_no_shapes_give_no_pieces():
+    assert dissolve([QgsGeometry()], no_progress) == []
