@@ -12,6 +12,8 @@ import numpy as np
 NO_VALUE = "(empty)"
 # OpenBLAS keeps to one thread up to this many multiplications.
 LARGEST_UNSHARED_PRODUCT = 1 << 18
+# Pieces that are about square are twice as quick as narrow ones.
+ROWS_PER_PRODUCT = 32
 
 
 def expand(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -31,9 +33,13 @@ def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     Its threads would spin on long after the product, and take the cores from ours.
     """
     result = np.empty((len(left), right.shape[1]), np.result_type(left, right))
-    step = max(1, LARGEST_UNSHARED_PRODUCT // max(left.size, 1))
-    for at in range(0, right.shape[1], step):
-        np.matmul(left, right[:, at : at + step], out=result[:, at : at + step])
+    for top in range(0, len(left), ROWS_PER_PRODUCT):
+        some, out = left[top : top + ROWS_PER_PRODUCT], result[top : top + ROWS_PER_PRODUCT]
+        step = max(1, LARGEST_UNSHARED_PRODUCT // max(some.size, 1))
+        pieces, end = right.shape[1] // step, right.shape[1] // step * step
+        ins, outs = (each[:, :end].reshape(len(each), pieces, step) for each in (right, out))
+        np.matmul(some, ins.swapaxes(0, 1), out=outs.swapaxes(0, 1))
+        np.matmul(some, right[:, end:], out=out[:, end:])
     return result
 
 

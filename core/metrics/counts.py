@@ -189,7 +189,10 @@ def counts_by_label(scores: np.ndarray, labels: np.ndarray) -> Counts | None:
 
 def at_or_above(counts: np.ndarray) -> np.ndarray:
     """Return running totals from the high end of the last axis."""
-    return np.cumsum(counts[..., ::-1], axis=-1)[..., ::-1]
+    # Arithmetic on a reversed view is several times slower.
+    totals = np.empty(counts.shape, np.result_type(counts, np.int64))
+    np.cumsum(counts[..., ::-1], axis=-1, out=totals[..., ::-1])
+    return totals
 
 
 def start_of_step(fails: np.floating, passes: np.floating) -> np.floating:

@@ -231,6 +231,9 @@ def apply_rule(criterion: Criterion, counts: Counts, top: float | None = None) -
         share = prevalence if rule is Rule.PREVALENCE else np.full(np.shape(prevalence), 0.5)
         return (share * top).astype(scores.dtype)
     # A score that a resample did not draw is no candidate.
+    if rule is Rule.BALANCED:
+        # Such a score ties with one that was drawn, so it only has to lose the tie.
+        return np.asarray(scores[np.argmax(2 * counts.scaled_tss + (sites > 0), axis=-1)])
     merit = np.where(sites > 0, _merit(criterion, counts), -np.inf)
     # If the top scores are absences, only a threshold above every site is specific enough.
     unmet = np.max(merit, axis=-1) == -np.inf
@@ -241,8 +244,6 @@ def _merit(criterion: Criterion, counts: Counts) -> np.ndarray:
     """Return what the rule maximises: whole numbers or one ratio of them, so ties are exact."""
     rule, tp, fp = criterion.rule, counts.tp, counts.fp
     presences, absences = counts.all_presences, counts.all_absences
-    if rule is Rule.BALANCED:
-        return counts.scaled_tss
     fn, tn, rank = presences - tp, absences - fp, np.arange(counts.thresholds.size)
     required, strays = criterion.required - ROUNDING, presences * criterion.percentile // 100
     merits = {

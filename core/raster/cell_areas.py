@@ -32,10 +32,11 @@ class CellAreas:
 
     def __init__(self, rows: np.ndarray, cols: np.ndarray, km2: np.ndarray) -> None:
         self._rows, self._cols, self._km2 = rows, cols, km2
+        self.is_even_along_rows = cols.size == 1
 
     def at(self, row: np.ndarray, col: np.ndarray) -> np.ndarray:
         """Return the areas of single cells."""
-        if self._cols.size == 1:
+        if self.is_even_along_rows:
             return self.of(Window(0, 0, int(self._rows[-1]) + 1, 1))[:, 0][row]
         above, below, down = bracket(self._rows, row)
         left, right, across = bracket(self._cols, col)
@@ -43,10 +44,15 @@ class CellAreas:
         lower = blend(self._km2[below, left], self._km2[below, right], across)
         return blend(upper, lower, down)
 
+    def at_places(self, cells: np.ndarray, width: int) -> np.ndarray:
+        """Return the areas of cells that are given as indexes into the flattened grid."""
+        row = cells // width
+        return self.at(row, row if self.is_even_along_rows else cells - row * width)
+
     def of(self, window: Window) -> np.ndarray:
         """Return the areas of a window's cells: one column if they do not vary along a row."""
         by_row = spread(self._km2, self._rows, window.row + np.arange(window.height), axis=0)
-        if self._cols.size == 1:
+        if self.is_even_along_rows:
             return by_row
         return spread(by_row, self._cols, window.col + np.arange(window.width), axis=1)
 
@@ -66,7 +72,7 @@ class _AreasWithin(CellAreas):
     """The area of the part of each cell that lies in the grid's region."""
 
     def __init__(self, whole: CellAreas, grid: Grid) -> None:
-        self._whole, self._grid = whole, grid
+        self._whole, self._grid, self.is_even_along_rows = whole, grid, False
 
     def at(self, row: np.ndarray, col: np.ndarray) -> np.ndarray:
         return self._whole.at(row, col) * shares_at(self._grid, row, col)

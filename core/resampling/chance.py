@@ -169,10 +169,25 @@ def _skill(
 
     `presences` and `others` are each place's share of its class.
     """
-    order = np.argsort(-fields, axis=1)
-    hit, false = presences.take(order), others.take(order)
-    hits, falses = np.cumsum(hit, axis=1), np.cumsum(false, axis=1)
-    tss = hits - falses
-    shares = (hits.mean(axis=0) + falses.mean(axis=0)) / 2
+    order = _falling_order(fields)
+    steps = presences - others
+    tss, false = np.cumsum(steps[order], axis=1), others[order]
+    shares = np.cumsum(false.mean(axis=0)) + tss.mean(axis=0) / 2
     squares = np.interp(PREDICTED_SHARES, shares, np.mean(tss**2, axis=0), left=0)
-    return np.sum(false * (hits - hit / 2), axis=1), tss.max(axis=1), squares[None]
+    # The AUC is a half, plus the mean TSS halfway through the step at each of the others.
+    aucs = (1 - np.sum(others * steps)) / 2 + np.einsum("ij,ij->i", false, tss)
+    return aucs, tss.max(axis=1), squares[None]
+
+
+def _falling_order(fields: np.ndarray) -> np.ndarray:
+    """Order each field's places, to about a millionth of the fields' reach.
+
+    Sorting 32 bits that hold both the value and the place is three times as quick as `argsort`.
+    """
+    place_bits = fields.shape[1].bit_length()
+    reach = max(float(fields.max()), -float(fields.min()), 1e-30)
+    keys = (fields * np.float32(-(2 ** (30 - place_bits)) / reach)).astype(np.int32)
+    keys <<= place_bits
+    keys |= np.arange(fields.shape[1], dtype=np.int32)
+    keys.sort()
+    return (keys & (1 << place_bits) - 1).astype(np.intp)

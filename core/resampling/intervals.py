@@ -43,14 +43,14 @@ class ProfileSpread:
     def __init__(self, sample: Sample, observed: Counts, effect: float | None) -> None:
         self._observed, self._effect = observed, effect
         self._scores, self._drawn_classes = sample.counts.thresholds, len(sample.classes)
-        self._profiles = np.empty((MOST_PROFILES, observed.thresholds.size), np.float32)
+        self._profiles = np.empty((observed.thresholds.size, MOST_PROFILES), np.float32)
         self._squares, self._resamples = np.zeros(2), 0
 
     def add(self, drawn: Counts) -> None:
         """Take in a batch of resamples."""
         if self._resamples >= MOST_PROFILES:
             return
-        room = self._profiles[self._resamples : self._resamples + len(drawn.tss)]
+        room = self._profiles.T[self._resamples : self._resamples + len(drawn.tss)]
         room[...] = drawn.tss[: len(room)]
         self._resamples += len(drawn.tss)
         if self._effect is None:
@@ -70,7 +70,7 @@ class ProfileSpread:
     def band(self) -> Band:
         """Return the 95% interval on TSS at each threshold."""
         observed = self._observed
-        profiles = self._profiles[: self._resamples].T.copy()
+        profiles = self._profiles[:, : self._resamples]
         profiles.sort()
         low, high = profiles[:, np.rint(np.multiply(TAILS, profiles.shape[1] - 1)).astype(int)].T
         below, above = self._margins(observed.tp, observed.fp, Z_95)

@@ -33,14 +33,13 @@ class Multinomial:
 
     def draw(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Return `count` tables, one to a row."""
-        shape = count, self._width
+        shape, row_starts = (count, self._width), np.arange(count) * self._width
         if self._quantiles is None:
-            tables = np.zeros(shape, np.int64)
-        else:
-            places = rng.integers(QUANTILES, size=shape, dtype=np.uint16) + self._first_quantile
-            tables = self._quantiles.take(places)
-        lacking = np.maximum(self._size - tables.sum(axis=1), 0)
-        picks = np.repeat(np.arange(count) * self._width, lacking)
+            picks = rng.choice(self._rows, (count, self._size)) + row_starts[:, np.newaxis]
+            return np.bincount(picks.ravel(), minlength=count * self._width).reshape(shape)
+        places = rng.integers(QUANTILES, size=shape, dtype=np.uint16) + self._first_quantile
+        tables = self._quantiles[places]
+        picks = np.repeat(row_starts, np.maximum(self._size - tables.sum(axis=1), 0))
         picks += rng.choice(self._rows, picks.size)
         tables += np.bincount(picks, minlength=tables.size).reshape(shape)
         return tables

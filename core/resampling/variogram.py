@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import reduce
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -42,7 +43,7 @@ def normal_scores(values: np.ndarray, among: np.ndarray) -> np.ndarray:
 def fit_variogram(positions: np.ndarray, scores: np.ndarray) -> Variogram:
     """Fit by weighted least squares. With too few pairs or no variation, the map is noise."""
     centred, scores = (positions - positions.mean(axis=0)).astype("f4"), scores.astype("f4")
-    squared = np.sum([(axis[:, None] - axis) ** 2 for axis in centred.T], axis=0)
+    squared = reduce(np.add, ((axis[:, None] - axis) ** 2 for axis in centred.T.copy()))
     pairs = np.triu(squared > 0)
     if not pairs.any():
         return NOISE

@@ -26,7 +26,10 @@ LEVELS = 17
 TICKETS = 1 << LEVELS - 1
 LEVEL_OF_TICKET = (LEVELS - 1 - np.frexp(np.arange(TICKETS))[1]).astype(np.uint8)
 SEED = 1
-# Levels, places in the grid, and then the values of each band.
+# While a pass runs, the floors are judged from one cell in this many. A margin of so many standard
+# errors keeps them below those that all the cells give at the end.
+GLANCE_STEP, GLANCE_MARGIN = 17, 8
+# Tickets, places in the grid, and then the values of each band.
 Cells = tuple[np.ndarray, ...]
 MOST_SCALES_KEPT = 1000
 
@@ -99,18 +102,20 @@ class LandscapeSampler:
         own = values[0].ravel()
         rows, cols = self._row_tickets[top : top + height], self._col_tickets[left : left + width]
         tickets, floors = np.add.outer(rows, cols).ravel(), self._floors.astype(own.dtype)
-        drawn, levels = _above_floors(own, tickets, floors)
+        drawn = _above_floors(own, tickets, floors)
         bands = [band.take(drawn).astype(own.dtype, copy=False) for band in (own, *values[1:])]
         cell: np.ndarray = drawn.astype(self._place_type)
-        cell += cell // width * (self._width - width) + (top * self._width + left)
-        return (levels, cell, *bands), Scale.of(own)
+        if width < self._width:
+            cell += cell // width * (self._width - width)
+        cell += top * self._width + left
+        return (tickets[drawn], cell, *bands), Scale.of(own)
 
     def collect(self, window: Window, result: tuple[Cells, Scale]) -> None:
         """Keep a window's cells, and thin the sample if it has outgrown its room."""
         self._kept.append(result[0])
         self._scale = self._scale.joined(result[1])
         if sum(part[0].size for part in self._kept) > self._room:
-            self._raise_floors()
+            self._raise_floors(at_a_glance=self._floors[0] > -np.inf)
 
     def landscape(self) -> Landscape:
         """Return the sample, once the pass is over."""
@@ -118,13 +123,13 @@ class LandscapeSampler:
         if not is_exact:
             self._raise_floors()
         self._join()
-        _levels, cell, values, *extras = self._kept[0]
-        order = _rising_order(values)
-        values, cell = values.take(order), cell.take(order)
-        row = cell // self._width
-        weights = (
-            self._areas.at(row, cell - row * self._width) if self._areas else np.ones(cell.size)
-        )
+        _tickets, cell, values, *extras = self._kept[0]
+        if extras:
+            values, order = _sorted_with(values, np.arange(cell.size, dtype=np.int32))
+            cell, extras = cell[order].astype(np.int64), [band[order] for band in extras]
+        else:
+            values, cell = _sorted_with(values, cell)
+        weights = self._areas.at_places(cell, self._width) if self._areas else np.ones(cell.size)
         # A cell stands for twice as many for each floor that it does not rise above.
         stands_for = np.ones(cell.size, np.float32)
         for end in np.searchsorted(values, self._floors.astype(values.dtype), side="right"):
@@ -133,8 +138,8 @@ class LandscapeSampler:
         np.cumsum(weights if is_exact else weights * stands_for, out=weight_below[1:])
         return Landscape(
             values=values,
-            cells=cell.astype(np.int64),
-            extras={name: band.take(order) for name, band in zip(self._extras, extras)},
+            cells=cell,
+            extras=dict(zip(self._extras, extras)),
             weight_below=weight_below,
             stands_for=stands_for,
             has_areas=self._areas is not None,
@@ -146,50 +151,61 @@ class LandscapeSampler:
         if len(self._kept) > 1:
             self._kept = [tuple(map(np.concatenate, zip(*self._kept)))]
 
-    def _raise_floors(self) -> None:
-        levels, values = (np.concatenate([part[at] for part in self._kept]) for at in (0, 2))
+    def _raise_floors(self, at_a_glance: bool = False) -> None:
+        """Raise each floor as far as the cells so far allow, and drop those that lie below."""
+        step, margin = (GLANCE_STEP, GLANCE_MARGIN) if at_a_glance else (1, 0)
+        most, most_whole = (
+            round(count + margin * count**0.5)
+            for count in np.minimum([HIGHEST_KEPT, MOST_SAMPLED], MOST_CELLS) / step
+        )
+        tickets, values = (
+            np.concatenate([each[at][::step] for each in self._kept]) for at in (0, 2)
+        )
         floors = self._floors.copy()
         for level, floor in enumerate(floors.astype(values.dtype)):
-            rivals = values.take(np.flatnonzero((levels >= level) & (values > floor)))
-            if floor == -np.inf and rivals.size <= min(MOST_SAMPLED, MOST_CELLS):
+            rivals = values[np.flatnonzero((tickets <= TICKETS - 1 >> level) & (values > floor))]
+            if floor == -np.inf and rivals.size <= most_whole:
                 break
-            most = min(HIGHEST_KEPT, MOST_CELLS)
             if rivals.size > most:
                 floors[level] = np.partition(rivals, -most - 1)[-most - 1]
-        self._floors, floors = floors, floors.astype(values.dtype)
+        self._floors, by_ticket = floors, floors.astype(values.dtype)[LEVEL_OF_TICKET]
         # Thinned one part at a time, the sample is never in memory twice.
         for at, part in enumerate(self._kept):
-            keep = np.flatnonzero(part[2] > floors.take(part[0]))
-            self._kept[at] = tuple(column.take(keep) for column in part)
-        self._join()
-        self._room = self._kept[0][0].size + MOST_CELLS // 2
+            keep = np.flatnonzero(part[2] > by_ticket.take(part[0]))
+            self._kept[at] = tuple(column[keep] for column in part)
+        self._room = sum(part[0].size for part in self._kept) + MOST_CELLS // 2
 
 
-def _above_floors(values: np.ndarray, tickets: np.ndarray, floors: np.ndarray) -> Cells:
-    """Find the cells that rise above their level's floor, and their levels."""
+def _above_floors(values: np.ndarray, tickets: np.ndarray, floors: np.ndarray) -> np.ndarray:
+    """Find the cells that rise above their level's floor."""
     if floors[0] == -np.inf:
-        drawn = np.flatnonzero(values > -np.inf)
-        return drawn, LEVEL_OF_TICKET.take(tickets.take(drawn))
+        return np.flatnonzero(values > -np.inf)
     # Two cheap tests rule out most cells: one must be high, or else of a high level.
     middle = np.count_nonzero(floors > -np.inf) // 2
     drawn = np.flatnonzero((values > floors[middle]) | (tickets < TICKETS >> middle + 1))
-    levels = LEVEL_OF_TICKET.take(tickets.take(drawn))
-    above = np.flatnonzero(values.take(drawn) > floors.take(levels))
-    return drawn.take(above), levels.take(above)
+    return drawn[np.flatnonzero(values[drawn] > floors[LEVEL_OF_TICKET].take(tickets[drawn]))]
 
 
-def _rising_order(values: np.ndarray) -> np.ndarray:
-    """Sort as `argsort` does. Single floats are packed with their places, which is much quicker."""
-    if values.dtype != np.float32:
-        return np.argsort(values)
-    bits = values.view(np.int32)
-    # With all but the sign flipped in negative floats, their bits order as the floats do.
-    keys = (bits ^ (bits >> 31 & 0x7FFFFFFF)).astype(np.int64)
-    keys <<= 32
-    keys |= np.arange(keys.size)
-    keys.sort()
-    keys &= 0xFFFFFFFF
-    return keys
+def _sorted_with(values: np.ndarray, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Sort values, each with a whole number of its own, which comes back in 64 bits.
+
+    A pair that fits in 64 bits is sorted as one number, which is much quicker.
+    """
+    if values.itemsize + numbers.itemsize > 8:
+        order = np.argsort(values)
+        return values[order], numbers[order].astype(np.int64, copy=False)
+    pairs = np.empty(values.size, "<i8")
+    low, high = pairs.view("<i4").reshape(-1, 2).T
+    low[...], high[...] = numbers, _in_float_order(values.view(np.int32))
+    pairs.sort()
+    values = _in_float_order(high.astype(np.int32)).view(np.float32)
+    high[...] = 0
+    return values, pairs
+
+
+def _in_float_order(bits: np.ndarray) -> np.ndarray:
+    """Flip all but the sign of negative floats, whose bits then order as they do; or flip back."""
+    return bits ^ (bits >> 31 & 0x7FFFFFFF) if bits.min(initial=0) < 0 else bits
 
 
 def landscape_of(raster: Raster, progress: Progress) -> Landscape:

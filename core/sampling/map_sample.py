@@ -42,7 +42,9 @@ class Scored(NamedTuple):
 def sample_of(landscape: Landscape, grid: Grid) -> MapSample:
     """Draw cells from the whole map."""
     shares = 1 - np.random.RandomState(SEED).random_sample(CELLS)
-    rows = np.searchsorted(landscape.weight_below, shares * landscape.weight_below[-1]) - 1
+    # In rising order, they are found several times as fast.
+    order, rows, below = np.argsort(shares), np.empty(CELLS, np.intp), landscape.weight_below
+    rows[order] = np.searchsorted(below, shares[order] * below[-1]) - 1
     row, col = np.divmod(landscape.cells[rows], grid.width)
     return MapSample(*grid.to_map(col + 0.5, row + 0.5), landscape.values[rows])
 

@@ -20,9 +20,10 @@ from ...core.protection.gap import CoveredGround
 from ...core.raster.cell_areas import DEGREES
 from ...core.raster.crs import Transform
 from ...core.raster.grid import Grid
+from ...core.threads import cancellable
 from ...core.translation import country_name
 from .repair import geometry_of, polygons_in
-from .shapes import Overlay, cancellable, clipped, extent_of, geometries_of, made_valid, polygons_of
+from .shapes import Overlay, clipped, extent_of, geometries_of, made_valid, polygons_of
 from .study_area import world_map
 
 # This many areas, within this share of their provinces' part of the map, are a local layer.

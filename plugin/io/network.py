@@ -12,7 +12,8 @@ from ...core.arrays import categorise
 from ...core.feedback import Progress, stage
 from ...core.limits import CATEGORIES, REGIONS, Limit
 from ...core.raster.grid import Grid
-from .shapes import Overlay, cancellable, extent_of, joined, polygons_of
+from ...core.threads import cancellable
+from .shapes import Overlay, extent_of, joined, polygons_of
 from .union import dissolve
 
 # Each shape's name, and the shapes, in the map's CRS.

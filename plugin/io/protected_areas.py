@@ -14,14 +14,14 @@ from ...core.geometry.placement import likeliest_crs
 from ...core.raster.crs import Transform
 from ...core.raster.grid import Grid
 from ...core.raster.source import read_header
-from ...core.threads import meanwhile
+from ...core.threads import cancellable, meanwhile
 from ...core.translation import _
 from .area_sources import AreaSources, ReadAreas, names_in
 from .covered_ground import GroundFinder
 from .feature_reader import FeatureReader, Features, Source
 from .fields import name_field_of
 from .network import network_of
-from .shapes import cancellable, clipped, geometries_on_map, meeting, valid_polygons
+from .shapes import clipped, geometries_on_map, meeting, valid_polygons
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Callable, TypeVar
 
 import numpy as np
 from qgis.core import (
@@ -22,14 +21,13 @@ from ...core.geometry.placement import place_on_map
 from ...core.geometry.rings import LONGEST_DRAWN_EDGE, VERTICES_PER_BATCH, cut_at_seam, unwrapped
 from ...core.raster.crs import Transform
 from ...core.raster.grid import Grid
-from ...core.threads import in_threads, stop_if_cancelled
+from ...core.threads import each_in_threads, stop_if_cancelled
 from ...core.translation import ngettext
 from .crs import qgis_crs
 from .repair import geometry_of, polygons_in, repaired
 
 POLYGON = QgsWkbTypes.GeometryType.PolygonGeometry
 FLAT_POLYGONS = QgsWkbTypes.Type.Polygon, QgsWkbTypes.Type.MultiPolygon
-Result = TypeVar("Result")
 SHAPES_PER_REPORT = 200
 FEW_SHAPES, FEW_VERTICES = 24, 3000
 
@@ -199,26 +197,6 @@ def points_in(geometries: Sequence[QgsGeometry], points: Points, progress: Progr
             candidates = map(QgsPoint, x[near].tolist(), y[near].tolist())
             counts[at] = repeats[near][list(map(engine.intersects, candidates))].sum()
     return counts
-
-
-def each_in_threads(
-    work: Callable[[Any], Any], items: Sequence[Any], at_a_time: int, progress: Progress
-) -> list[Any]:
-    batches = [items[at : at + at_a_time] for at in range(0, len(items), at_a_time)]
-    results: list[Any] = []
-    in_threads(
-        lambda batch: list(map(work, batch)),
-        batches,
-        lambda batch, done: results.extend(done),
-        progress,
-    )
-    return results
-
-
-def cancellable(work: Callable[[], Result], progress: Progress) -> Result:
-    """For long cutting, which only `stop_if_cancelled` can interrupt."""
-    results: list[Result] = each_in_threads(lambda _item: work(), [None], 1, progress)
-    return results[0]
 
 
 def _wkb_of(geometry: QgsGeometry) -> bytes | None:

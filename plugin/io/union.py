@@ -15,9 +15,10 @@ from qgis.core import QgsGeometry
 from ...core import EvaluatorError
 from ...core.feedback import Progress, stage
 from ...core.geometry.boxes import Boxes
+from ...core.threads import each_in_threads
 from ...core.translation import _
 from .repair import polygons_in
-from .shapes import against, boxes_of, each_in_threads
+from .shapes import against, boxes_of
 
 MOST_MEMBERS = 256
 # Polygons with this many neighbours each, such as buffers round records, are quicker to merge.

@@ -69,3 +69,16 @@ def test_with_a_study_area_the_whole_maps_scale_costs_one_reading_in_all(tmp_pat
         assert len(read) == windows
     write_raster(path, values / 2)
     assert evaluate(raster, Points([0.5], [0.5])).scale == (0.0625, 0.4375)
+
+
+@pytest.mark.usefixtures("small_windows")
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_glancing_at_the_floors_leaves_the_sample_as_it_would_be(tmp_path, monkeypatch, dtype):
+    monkeypatch.setattr("sdm_evaluator.core.sampling.landscape.MOST_CELLS", 10_000)
+    values = np.random.default_rng(0).normal(np.linspace(-1, 1, 300)[:, None], 1, (300, 340))
+    path = write_raster(tmp_path / "map.tif", values, CELLS, dtype=dtype, options=TILED)
+    glanced = landscape_of(path)
+    assert np.all(np.diff(glanced.values) >= 0)
+    assert np.array_equal(glanced.values, values.astype(dtype).take(glanced.cells))
+    monkeypatch.setattr("sdm_evaluator.core.sampling.landscape.GLANCE_STEP", 1)
+    assert np.array_equal(glanced.cells, landscape_of(path).cells)
