@@ -115,7 +115,7 @@ class LandscapeSampler:
         self._kept.append(result[0])
         self._scale = self._scale.joined(result[1])
         if sum(part[0].size for part in self._kept) > self._room:
-            self._raise_floors(at_a_glance=self._floors[0] > -np.inf)
+            self._raise_floors(at_a_glance=True)
 
     def landscape(self) -> Landscape:
         """Return the sample, once the pass is over."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from qgis.core import QgsApplication, QgsLabelingEngineSettings
 from qgis.gui import QgsMapCanvas, QgsMapToolPan
-from qgis.PyQt.QtCore import QEvent, Qt
+from qgis.PyQt.QtCore import QEvent, Qt, QTimer
 from qgis.PyQt.QtGui import QColor, QPalette
 from qgis.PyQt.QtWidgets import QToolButton, QWidget
 from qgis.PyQt.QtXml import QDomDocument
@@ -21,7 +21,7 @@ from ...plugin.layouts.world import SCREEN_SEA, world_layer
 from ...plugin.overlays import Picture, RasterOverlay, extent_of
 from ...plugin.state.choices import SHOW_SITES
 from ...plugin.state.session import Session
-from ..widgets.basics import bold, clipping, column, plain_label, row
+from ..widgets.basics import WhenVisible, bold, clipping, column, plain_label, row
 from ..widgets.controls import control_for
 from .legend import Legend
 from .site_markers import DRAWN, draw_sites
@@ -51,18 +51,22 @@ class UncertaintyPanel(QWidget):
             parent=self,
         )
         self._follows_size = True
+        show_sites = WhenVisible(self.canvas, self._show_sites).invalidate
+        # One zoom changes the extent several times.
+        self._moved = QTimer(self, singleShot=True, timeout=show_sites)
 
         self.whole_map.clicked.connect(self._zoom_to_map)
-        self.canvas.extentsChanged.connect(self._show_sites)
+        self.canvas.extentsChanged.connect(self._moved.start)
         self.overlay.failed.connect(session.failed)
         for step in (session.mapping, session.resampling):
             step.changed.connect(self._show_map)
         session.evaluating.changed.connect(self._zoom_to_map)
-        session.studyChanged.connect(self._show_sites)
-        session.follow(self._show_sites, SHOW_SITES)
+        session.studyChanged.connect(show_sites)
+        session.follow(show_sites, SHOW_SITES)
 
     def shut_down(self) -> None:
-        self.canvas.extentsChanged.disconnect(self._show_sites)
+        self.canvas.extentsChanged.disconnect(self._moved.start)
+        self._moved.stop()
         self.canvas.unsetMapTool(self._pan)
         self.canvas.stopRendering()
         self.canvas.setLayers([])
