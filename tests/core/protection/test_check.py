@@ -66,16 +66,30 @@ def test_the_gap_equals_the_area_of_an_overlay(tmp_path, seed):
 @pytest.mark.parametrize("percent", [0.01, 10, 50, 100])
 def test_the_score_by_share_is_the_highest_threshold_that_enough_of_it_passes(tmp_path, percent):
     rng = np.random.default_rng(0)
-    path = write_raster(tmp_path / "map.tif", rng.random((40, 40)), KM, "EPSG:6933", options=TILED)
-    areas = shapely.buffer(shapely.points(rng.uniform(0, 4e4, (20, 2))), rng.lognormal(7.5, 1, 20))
+    values = np.where(rng.random((40, 40)) < 0.1, np.nan, rng.random((40, 40)))
+    path = write_raster(tmp_path / "map.tif", values, KM, "EPSG:6933", options=TILED)
+    areas = shapely.buffer(shapely.points(rng.uniform(0, 4e4, (20, 2))), rng.lognormal(8, 1, 20))
+    areas = [*areas, shapely.box(1e3, 2500, 39e3, 38e3)]
     scores = score_polygons(path, polygons(areas), Scoring(Method.SHARE, percent)).at_share
     features = [{"type": "Feature", "geometry": each.__geo_interface__} for each in areas]
     for score, row in zip(scores, exact_extract(str(path), features, ["values", "coverage"])):
         values, cover = (np.array(row["properties"][name]) for name in ("values", "coverage"))
+        values, cover = values[~np.isnan(values)], cover[~np.isnan(values)]
         share_at, share_above = (
             100 * cover[part].sum() / cover.sum() for part in (values >= score, values > score)
         )
         assert share_above - 1e-4 < percent <= share_at + 1e-4
+
+
+@pytest.mark.usefixtures("small_windows")
+def test_a_huge_area_is_scored_by_share_on_diagonals_of_its_cells(tmp_path, monkeypatch):
+    monkeypatch.setattr("sdm_evaluator.core.sampling.shares.MOST_CELLS", 600)
+    values = np.random.default_rng(0).random((40, 40)).astype("f4")
+    path = write_raster(tmp_path / "map.tif", values, KM, "EPSG:6933", options=TILED)
+    areas = polygons([shapely.box(0, 0, 4e4, 4e4), shapely.box(0, 3e4, 1e4, 4e4)])
+    diagonals = values[np.add.outer(range(40), range(40)) % 3 == 0]
+    expected = [np.sort(each, axis=None)[each.size // 2] for each in (diagonals, values[:10, :10])]
+    assert score_polygons(path, areas, Scoring(Method.SHARE, 50)).at_share.tolist() == expected
 
 
 @pytest.mark.usefixtures("small_windows")
