@@ -23,6 +23,8 @@ DEGREES = "+proj=longlat +ellps=WGS84 +no_defs"
 LATTICE_SIDE = 160
 # Along a meridian one column is enough, and it can afford many more rows.
 LATTICE_ROWS_LONLAT = 4096
+# Cells whose areas differ by no more than this share count as alike.
+SAME_AREA = 1e-6
 # Every pass over a map asks for its areas, and many maps often share one grid.
 GRIDS_KEPT = 8
 
@@ -51,10 +53,14 @@ class CellAreas:
 
     def of(self, window: Window) -> np.ndarray:
         """Return the areas of a window's cells: one column if they do not vary along a row."""
-        by_row = spread(self._km2, self._rows, window.row + np.arange(window.height), axis=0)
+        rows = window.row + np.arange(window.height)
         if self.is_even_along_rows:
-            return by_row
-        return spread(by_row, self._cols, window.col + np.arange(window.width), axis=1)
+            return spread(self._km2, self._rows, rows, axis=0)
+        # Whole rows are much quicker to copy than columns, so those few that are needed come first.
+        above, below, _down = bracket(self._rows, rows[[0, -1]])
+        near = slice(above[0], below[1] + 1)
+        by_col = spread(self._km2[near], self._cols, window.col + np.arange(window.width), axis=1)
+        return spread(by_col, self._rows[near], rows, axis=0)
 
     def total(self, window: Window, selected: np.ndarray) -> float:
         """Sum the areas of a window's selected cells."""
@@ -65,7 +71,7 @@ def km2_of(selected: np.ndarray, km2: np.ndarray) -> float:
     """Sum the selected cells' areas, as `CellAreas.of` gives them for their window."""
     if km2.shape[1] == 1:
         return float(np.sum(km2[:, 0] * selected.sum(axis=1, dtype=np.uint32)))
-    return float(np.sum(km2, where=selected))
+    return float(np.einsum("ij,ij", km2, selected))
 
 
 class _AreasWithin(CellAreas):
@@ -111,6 +117,9 @@ def _whole_cells(grid: Grid) -> CellAreas | None:
         known = np.isfinite(line)
         if known.any():
             line[~known] = np.interp(np.flatnonzero(~known), np.flatnonzero(known), line[known])
+    if np.all(np.ptp(km2, axis=1) <= SAME_AREA * km2[:, 0]):
+        # So it is in an equal-area or a cylindrical projection, and sums by row are much quicker.
+        cols, km2 = cols[:1], km2.mean(axis=1, keepdims=True)
     return CellAreas(rows, cols, km2)
 
 

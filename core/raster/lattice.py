@@ -25,4 +25,9 @@ def blend(first: np.ndarray, second: np.ndarray, share: np.ndarray) -> np.ndarra
 def spread(table: np.ndarray, at: np.ndarray, index: np.ndarray, axis: int) -> np.ndarray:
     """Interpolate a two-dimensional table along one axis, from the nodes `at` to each `index`."""
     before, after, share = bracket(at, index)
-    return blend(table.take(before, axis), table.take(after, axis), np.expand_dims(share, 1 - axis))
+    # In place, since the result can be as large as a window.
+    first, result = table.take(before, axis), table.take(after, axis)
+    result -= first
+    result *= np.expand_dims(share, 1 - axis)
+    result += first
+    return result

@@ -50,7 +50,7 @@ class SpanReducer:
         if isinstance(cells, Selected):
             if cells.km2.shape[1] == 1:
                 return self.sum(cells.mask) * cells.km2[:, 0][self._rows]
-            cells = cells.km2 * cells.mask
+            cells = cells.km2 if cells.mask.all() else cells.km2 * cells.mask
         if cells.dtype != bool:
             return self(np.add, cells, np.float64)
         return self._length if cells.all() else self(np.add, cells, np.min_scalar_type(self._width))

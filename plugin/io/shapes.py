@@ -97,7 +97,8 @@ def geometries_on_map(
     if placed is polygons:
         return list(map(geometry_of, shapes)) or geometries_of(polygons)
     # A change of CRS, or a cut at the map's seam, can make a valid polygon invalid.
-    return list(map(made_valid, geometries_of(placed)))
+    moved = geometries_of(placed)
+    return each_in_threads(made_valid, moved, SHAPES_PER_REPORT, lambda _share: stop_if_cancelled())
 
 
 def extent_of(grid: Grid) -> QgsRectangle:

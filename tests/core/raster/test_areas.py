@@ -30,6 +30,7 @@ def geodesic_km2(grid, window):
         ("EPSG:4326", (160, 0.1, 0, -60, 0, 0.1)),
         ("EPSG:4326", (10, 0.05, 0.02, 50, 0.02, -0.05)),
         ("EPSG:3857", (0, 2e4, 0, 1.5e7, 0, -2e4)),
+        ("EPSG:3035", (3e6, 3000, 0, 4e6, 0, -3000)),
         ("EPSG:32630", (2e5, 1000, 0, 5e6, 0, -1000)),
         ("EPSG:2227", (6e6, 1000, 0, 2.2e6, 0, -1000)),
         ("EPSG:3413", (-3e6, 1e4, 0, 2e6, 0, -1e4)),
@@ -43,6 +44,9 @@ def test_areas_are_true_in_any_crs(crs, transform):
         assert areas.total(window, everything) == approx(geodesic_km2(grid, window), rel=2e-4)
     one_cell = areas.at(np.array([123]), np.array([45]))[0]
     assert one_cell == approx(geodesic_km2(grid, Window(123, 45, 1, 1)), rel=2e-4)
+    row, col = np.indices((20, 9)).reshape(2, -1)
+    in_window = np.broadcast_to(areas.of(Window(37, 411, 20, 9)), (20, 9)).ravel()
+    assert in_window == approx(areas.at(row + 37, col + 411), rel=1e-12)
 
 
 def test_a_world_map_has_the_earths_area():
