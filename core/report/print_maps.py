@@ -62,7 +62,9 @@ def footprint(raster: Raster, test: Test, crs: str | None, progress: Progress) -
     starts = np.floor((cells[:2] - low[:, np.newaxis]) / step)
     ends = np.ceil((cells[2:] - low[:, np.newaxis]) / step)
     corners = np.hstack([starts, ends, [starts[0], ends[1]], [ends[0], starts[1]]])
-    col, row = np.minimum(np.unique(corners, axis=1) * step + low[:, np.newaxis], high[:, None])
+    # As one number each, the corners are told apart many times as fast.
+    distinct = np.divmod(np.unique(corners[0] * (PATCHES + 2) + corners[1]), PATCHES + 2)
+    col, row = np.minimum(np.array(distinct) * step + low[:, np.newaxis], high[:, None])
     if np.all(high - low < FEWEST_CELLS_ACROSS):
         around = (low + high + np.array([[-1], [1]]) * FEWEST_CELLS_ACROSS) / 2
         around = np.clip(around, 0, (grid.width, grid.height))

@@ -7,9 +7,11 @@ later cell in the row. Summed around a polygon's rings, this leaves exactly the 
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
-from ..arrays import runs
+from ..arrays import expand, runs
 from ..geometry.rings import VERTICES_PER_BATCH
 from ..geometry.shapes import Polygons
 from ..raster.grid import Grid, Window
@@ -20,6 +22,15 @@ from .spans import CellCover, Spans
 ROW_STEP = 2.0**-40
 # A smaller share of a cell (or of a polygon smaller than a cell) is rounding, not overlap.
 NEGLIGIBLE = 1e-10
+EDGES_PER_STRETCH = 128
+
+
+class Stretches(NamedTuple):
+    """Parts of rings, from a first vertex to a last, so that a window need not take all of one."""
+
+    ring: np.ndarray
+    first: np.ndarray
+    last: np.ndarray
 
 
 class Coverage:
@@ -33,13 +44,12 @@ class Coverage:
         self._kept: dict[Window, Spans] = {}
         self._x, self._y, self._grid = polygons.x, polygons.y, grid
         self._owners = polygons.ring_owners
-        self._first = polygons.ring_starts[:-1]
-        self._sizes = np.diff(polygons.ring_starts)
         # Positions in cells are worked out as needed, since to keep them doubles the memory.
-        rings = [_measure_rings(each, grid) for each in polygons.in_batches(VERTICES_PER_BATCH)]
-        self._top, self._bottom, self._left, self._right, area = np.hstack(
-            [np.empty((5, 0)), *rings]
-        )
+        batches = (_measure(each, grid) for each in polygons.in_batches(VERTICES_PER_BATCH))
+        rings, stretches = map(np.hstack, zip((np.empty((5, 0)), np.empty((2, 0))), *batches))
+        self._top, self._bottom, self._left, self._right, area = rings
+        self._stretches = _stretches_of(polygons)
+        self._stretch_top, self._stretch_bottom = stretches
         inward = np.where(polygons.ring_is_hole, -1.0, 1.0)
         self._signs = np.sign(area) * inward
         self.cells = np.bincount(self._owners, np.abs(area) * inward, len(polygons))
@@ -58,13 +68,7 @@ class Coverage:
 
     def rings_in(self, window: Window) -> np.ndarray:
         """Find the rings whose bounding boxes reach into a window."""
-        return np.flatnonzero(
-            (self._top < window.row + window.height)
-            & (self._bottom > window.row)
-            & (self._left < window.col + window.width)
-            & (self._right > window.col)
-            & (self.cells[self._owners] > 0)
-        )
+        return np.flatnonzero(self._is_in(window))
 
     def spans(self, window: Window) -> Spans:
         """Find the runs of cells that each polygon covers in a window."""
@@ -76,15 +80,29 @@ class Coverage:
             self._kept[window] = spans
         return spans
 
+    def _is_in(self, window: Window) -> np.ndarray:
+        return (
+            (self._top < window.row + window.height)
+            & (self._bottom > window.row)
+            & (self._left < window.col + window.width)
+            & (self._right > window.col)
+            & (self.cells[self._owners] > 0)
+        )
+
     def _find_spans(self, window: Window) -> Spans:
-        rings = self.rings_in(window)
-        ring, vertex = runs(self._first[rings], self._sizes[rings])
+        near = np.flatnonzero(
+            self._is_in(window)[self._stretches.ring]
+            & (self._stretch_top < window.row + window.height)
+            & (self._stretch_bottom > window.row)
+        )
+        rings, firsts, lasts = (each[near] for each in self._stretches)
+        stretch, vertex = runs(firsts, lasts - firsts + 1)
         x, y = self._grid.to_cells(self._x[vertex], self._y[vertex])
         x -= window.col
         y -= window.row
         level = np.clip(y, 0, window.height)
-        first = np.flatnonzero((level[:-1] != level[1:]) & (ring[:-1] == ring[1:]))
-        ring = rings[ring[first]]
+        first = np.flatnonzero((level[:-1] != level[1:]) & (stretch[:-1] == stretch[1:]))
+        ring = rings[stretch[first]]
         edge, row, left, right, drop = _cut_into_rows(x, y, level, first, self._signs[ring])
         piece, col, drop, middle = _cut_into_cells(left, right, drop, window.width)
 
@@ -113,8 +131,18 @@ class Coverage:
         return Spans(polygon[cell], start[cell] + is_run, length, shares.ravel()[span])
 
 
-def _measure_rings(polygons: Polygons, grid: Grid) -> np.ndarray:
-    """Each ring's top, bottom, left, right, and area, which is positive if its left descends."""
+def _stretches_of(polygons: Polygons) -> Stretches:
+    starts, ends = polygons.ring_starts[:-1], polygons.ring_starts[1:] - 1
+    ring, step = expand((ends - starts - 1) // EDGES_PER_STRETCH + 1)
+    first = starts[ring] + step * EDGES_PER_STRETCH
+    return Stretches(ring, first, np.minimum(first + EDGES_PER_STRETCH, ends[ring]))
+
+
+def _measure(polygons: Polygons, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
+    """Give each ring's top, bottom, left, right and area, and each stretch's top and bottom.
+
+    The area is positive if the ring's left side descends.
+    """
     col, row = grid.to_cells(polygons.x, polygons.y)
     first, sizes = polygons.ring_starts[:-1], np.diff(polygons.ring_starts)
     top, bottom, left, right = (
@@ -126,7 +154,12 @@ def _measure_rings(polygons: Polygons, grid: Grid) -> np.ndarray:
         col = col - np.repeat(left, sizes)
         strips = np.append((col[:-1] + col[1:]) * np.diff(row), 0)
         strips[first + sizes - 1] = 0
-        return np.stack([top, bottom, left, right, np.add.reduceat(strips, first) / -2])
+        rings = np.stack([top, bottom, left, right, np.add.reduceat(strips, first) / -2])
+    _ring, first, last = _stretches_of(polygons)
+    ends = [
+        extreme(extreme.reduceat(row, first), row[last]) for extreme in (np.minimum, np.maximum)
+    ]
+    return rings, np.stack(ends)
 
 
 def _cut_into_rows(

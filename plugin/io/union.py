@@ -22,7 +22,7 @@ from .shapes import against, boxes_of
 
 MOST_MEMBERS = 256
 # Polygons with this many neighbours each, such as buffers round records, are quicker to merge.
-CROWDED = 48
+CROWDED = 12
 
 
 class Neighbourhood(NamedTuple):

@@ -10,11 +10,13 @@ from pathlib import Path
 
 import numpy as np
 import routes
+import shapely
 from osgeo import gdal, ogr
 from workload import NORTH, SPAN, WEST, write_layer
 
 from sdm_evaluator import core
 from sdm_evaluator.core.sampling.points import score_points
+from sdm_evaluator.plugin.io.study_area import world_map
 from support import driving, layers
 
 COASTLINE_VERTICES = 100_000
@@ -35,6 +37,13 @@ def derived(source, name, *options):
             for file in Path(drafts).iterdir():
                 file.replace(source.with_name(file.name))
     return path
+
+
+def continent(vertices=COASTLINE_VERTICES):
+    angle = np.linspace(0, 2 * np.pi, vertices, endpoint=False)
+    reach = SPAN * (0.4 + 0.06 * np.sin(7 * angle) + 0.004 * np.sin(2000 * angle))
+    x, y = WEST + SPAN / 2 + reach * np.cos(angle), NORTH - SPAN / 2 + reach * np.sin(angle)
+    return shapely.Polygon(np.column_stack([x, y]))
 
 
 class Processing(routes.Processing):
@@ -124,17 +133,48 @@ class Processing(routes.Processing):
         inputs = {"PREDICTORS": [self.predictors], "RECORDS": self.sites}
         self.run("fitbsel", **inputs, OUTPUT=self.scratch("bsel.tif"))
 
-    def before_continent(self):
-        angle = np.linspace(0, 2 * np.pi, COASTLINE_VERTICES, endpoint=False)
-        reach = SPAN * (0.4 + 0.06 * np.sin(7 * angle) + 0.004 * np.sin(2000 * angle))
-        x, y = WEST + SPAN / 2 + reach * np.cos(angle), NORTH - SPAN / 2 + reach * np.sin(angle)
-        ring = ",".join(f"{x[at]} {y[at]}" for at in [*range(x.size), 0])
-        self.reserves = self.folder / "continent.gpkg"
+    def use_areas(self, shapes):
+        self.reserves = self.folder / "areas.gpkg"
         self.reserves.unlink(missing_ok=True)
-        write_layer(self.reserves, ogr.wkbPolygon, [(f"POLYGON(({ring}))", 1)])
+        write_layer(self.reserves, ogr.wkbUnknown, [(each.wkt, 1) for each in shapes])
+
+    def before_continent(self):
+        self.use_areas([continent()])
 
     def continent(self):
         self.gap_to_file()
+
+    def before_edge_of_park(self):
+        park = continent(2 * COASTLINE_VERTICES)
+        along = shapely.get_coordinates(park)[::100]
+        self.use_areas([park, *shapely.buffer(shapely.points(along), 0.02)])
+
+    def edge_of_park(self):
+        self.gap_to_file()
+
+    def before_coast(self):
+        """Half of the reserves end at the real coast from the land, and half from the sea."""
+        world, rng = ogr.Open(str(world_map())), np.random.default_rng(0)
+        countries = world.GetLayerByName("countries")
+        frame = shapely.box(WEST, NORTH - SPAN, WEST + SPAN, NORTH)
+        countries.SetSpatialFilterRect(*frame.bounds)
+        outlines = shapely.from_wkb([bytes(each.geometry().ExportToWkb()) for each in countries])
+        land = shapely.union_all(shapely.make_valid(outlines)) & frame.buffer(1)
+        places = rng.choice(shapely.get_coordinates(land.boundary & frame), 3000)
+        discs = shapely.buffer(shapely.points(places), rng.lognormal(-3, 0.9, len(places)))
+        shapes = [*shapely.intersection(discs[::2], land), *shapely.difference(discs[1::2], land)]
+        self.use_areas(shapely.segmentize(shapes, 0.002))
+
+    def coast(self):
+        self.gap_to_file()
+
+    def before_buffers(self):
+        middle = WEST + SPAN / 2, NORTH - SPAN / 2
+        records = shapely.points(np.random.default_rng(0).normal(middle, SPAN / 10, (5000, 2)))
+        self.use_areas(shapely.buffer(records, 1, quad_segs=16))
+
+    def buffers(self):
+        self.in_study_area()
 
     def confidence(self):
         source = {"UNCERTAINTY_KIND": 1, "UNCERTAINTY_RASTERS": [self.draws_file]}

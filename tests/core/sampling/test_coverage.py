@@ -41,7 +41,9 @@ def scores_of(path, *shapes):
 
 @pytest.mark.parametrize("layout", [STRIPED, TILED])
 @pytest.mark.parametrize("seed", range(8))
-def test_random_shapes_score_as_in_exactextract(tmp_path, seed, layout):
+def test_random_shapes_score_as_in_exactextract(tmp_path, monkeypatch, seed, layout):
+    edges = (1, 2, 5, 128)[seed % 4]
+    monkeypatch.setattr("sdm_evaluator.core.sampling.coverage.EDGES_PER_STRETCH", edges)
     random = np.random.default_rng(seed)
     values = random.random((HEIGHT, WIDTH))
     values[random.random(values.shape) < 0.15] = np.nan
