@@ -118,8 +118,10 @@ class Polygons:
                 rings.append(ring)
                 owners.append(count - 1)
                 holes.append(is_hole)
-        x, y = np.concatenate([np.empty((0, 2)), *rings]).T.copy()
         starts = np.cumsum([0, *map(len, rings)])
+        # Joined straight into rows of x and of y, the vertices are copied only once.
+        x, y = vertices = np.empty((2, starts[-1]))
+        np.concatenate([np.empty((0, 2)), *rings], out=vertices.T)
         return cls(x, y, starts, np.array(owners, np.intp), np.array(holes, bool), count, crs)
 
     def __len__(self) -> int:

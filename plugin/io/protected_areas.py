@@ -14,7 +14,7 @@ from ...core.geometry.placement import likeliest_crs
 from ...core.raster.crs import Transform
 from ...core.raster.grid import Grid
 from ...core.raster.source import read_header
-from ...core.threads import cancellable, meanwhile
+from ...core.threads import cancellable, give_back_memory, meanwhile
 from ...core.translation import _
 from .area_sources import AreaSources, ReadAreas, names_in
 from .covered_ground import GroundFinder
@@ -80,6 +80,7 @@ class AreaReader:
         grid = replace(grid, crs=grid.crs or likeliest_crs(grid, read.polygons.crs)[0])
         if placed is None or placed[0] != grid:
             placed = self._placed = grid, self._place(read, grid, progress)
+            give_back_memory()
         return placed[1]
 
     def _place(self, areas: ReadAreas, grid: Grid, progress: Progress) -> dict[str, Any]:
