@@ -28,7 +28,7 @@ LEVEL_OF_TICKET = (LEVELS - 1 - np.frexp(np.arange(TICKETS))[1]).astype(np.uint8
 SEED = 1
 # While a pass runs, the floors are judged from one cell in this many. A margin of so many standard
 # errors keeps them below those that all the cells give at the end.
-GLANCE_STEP, GLANCE_MARGIN = 17, 8
+GLANCE_STEP, GLANCE_MARGIN = 16, 8
 # Tickets, places in the grid, and then the values of each band.
 Cells = tuple[np.ndarray, ...]
 MOST_SCALES_KEPT = 1000
@@ -158,9 +158,8 @@ class LandscapeSampler:
             round(count + margin * count**0.5)
             for count in np.minimum([HIGHEST_KEPT, MOST_SAMPLED], MOST_CELLS) / step
         )
-        tickets, values = (
-            np.concatenate([each[at][::step] for each in self._kept]) for at in (0, 2)
-        )
+        seen = [_one_in(step, part) for part in self._kept] if at_a_glance else self._kept
+        tickets, values = (np.concatenate([part[at] for part in seen]) for at in (0, 2))
         floors = self._floors.copy()
         for level, floor in enumerate(floors.astype(values.dtype)):
             rivals = values[np.flatnonzero((tickets <= TICKETS - 1 >> level) & (values > floor))]
@@ -174,6 +173,12 @@ class LandscapeSampler:
             keep = np.flatnonzero(part[2] > by_ticket.take(part[0]))
             self._kept[at] = tuple(column[keep] for column in part)
         self._room = sum(part[0].size for part in self._kept) + MOST_CELLS // 2
+
+
+def _one_in(step: int, cells: Cells) -> Cells:
+    """Pick by ticket, since every so many cells could lie in a few columns. `step` is 2^n."""
+    rows = np.flatnonzero(cells[0] & step - 1 == step - 1)
+    return tuple(column[rows] for column in cells)
 
 
 def _above_floors(values: np.ndarray, tickets: np.ndarray, floors: np.ndarray) -> np.ndarray:

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +25,8 @@ from .shapes import against, boxes_of
 MOST_MEMBERS = 256
 # Polygons with this many neighbours each, such as buffers round records, are quicker to merge.
 CROWDED = 12
+# A merge cannot be cancelled, and one of this many vertices takes a fraction of a second.
+VERTICES_PER_MERGE = 50_000
 
 
 class Neighbourhood(NamedTuple):
@@ -34,10 +38,11 @@ class Neighbourhood(NamedTuple):
 
 def dissolve(geometries: Sequence[QgsGeometry], progress: Progress) -> list[QgsGeometry]:
     """From valid polygons, to single ones."""
-    parts, boxes = _with_crowds_merged(_parts_of(geometries), stage(progress, 0, 0))
+    parts, boxes = _with_crowds_merged(_parts_of(geometries), stage(progress, 0, 0.2))
     order = np.argsort(-boxes.areas, kind="stable")
     parts, boxes = [parts[at] for at in order.tolist()], boxes.take(order)
-    cut = each_in_threads(partial(_cut, parts, boxes), list(_divided(boxes)), 1, progress)
+    neighbourhoods = list(_divided(boxes))
+    cut = each_in_threads(partial(_cut, parts, boxes), neighbourhoods, 1, stage(progress, 0.2, 1))
     return [piece for pieces in cut for piece in pieces]
 
 
@@ -48,11 +53,17 @@ def _with_crowds_merged(
     crowds = [each.members for each in _divided(boxes) if _is_crowded(boxes.take(each.members))]
     if not crowds:
         return parts, boxes
-    groups = [[parts[at] for at in each.tolist()] for each in crowds]
+    groups = [group for each in crowds for group in _in_short_runs([parts[at] for at in each])]
     merged = each_in_threads(lambda each: _sound(QgsGeometry.unaryUnion(each)), groups, 1, progress)
     apart = np.setdiff1d(np.arange(len(parts)), np.concatenate(crowds))
     parts = [*(parts[at] for at in apart.tolist()), *_parts_of(merged)]
     return parts, boxes_of(parts)
+
+
+def _in_short_runs(parts: list[QgsGeometry]) -> Iterator[list[QgsGeometry]]:
+    vertices = np.cumsum([each.constGet().nCoordinates() for each in parts])
+    for _run, pairs in groupby(zip(vertices // VERTICES_PER_MERGE, parts), itemgetter(0)):
+        yield [part for _run, part in pairs]
 
 
 def _is_crowded(boxes: Boxes) -> bool:

@@ -60,12 +60,13 @@ def test_cancelling_stops_the_cuts_along_one_long_edge(monkeypatch):
 
 
 @pytest.mark.usefixtures("long_outlines")
-@pytest.mark.parametrize(("members", "crowded"), [(256, 48), (7, 48), (16, 5), (256, 0)])
+@pytest.mark.parametrize(("members", "crowded"), [(256, 256), (7, 7), (16, 5), (256, 0)])
 @pytest.mark.parametrize("seed", range(6))
 def test_the_pieces_cover_the_union_once(seed, members, crowded, monkeypatch):
     """In one neighbourhood or in many, of which none, some or all are merged as crowds."""
     monkeypatch.setattr("sdm_evaluator.plugin.io.union.MOST_MEMBERS", members)
     monkeypatch.setattr("sdm_evaluator.plugin.io.union.CROWDED", crowded)
+    monkeypatch.setattr("sdm_evaluator.plugin.io.union.VERTICES_PER_MERGE", 300 * 10 ** (seed % 2))
     shapes = crowd(np.random.default_rng(seed))
     pieces, union = dissolve(shapes, no_progress), QgsGeometry.unaryUnion(shapes)
     assert sum(each.area() for each in pieces) == approx(union.area(), rel=1e-10)
@@ -74,3 +75,18 @@ def test_the_pieces_cover_the_union_once(seed, members, crowded, monkeypatch):
 
 def test_no_shapes_give_no_pieces():
     assert dissolve([QgsGeometry()], no_progress) == []
+
+
+def test_a_crowd_of_long_outlines_is_merged_a_few_at_a_time(monkeypatch):
+    discs = [QgsGeometry.fromWkt(f"POINT({x} 0)").buffer(50, 1000) for x in range(40)]
+    merged = []
+
+    class Watched(QgsGeometry):
+        @staticmethod
+        def unaryUnion(parts):
+            merged.append(len(parts))
+            return QgsGeometry.unaryUnion(parts)
+
+    monkeypatch.setattr("sdm_evaluator.plugin.io.union.QgsGeometry", Watched)
+    dissolve(discs, no_progress)
+    assert (sum(merged), max(merged)) == (40, 13)

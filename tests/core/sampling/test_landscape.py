@@ -5,6 +5,7 @@ from pytest import approx
 
 from sdm_evaluator.core import Points, Polygons, Raster, StudyArea, binarise, evaluate
 from sdm_evaluator.core.raster.source import Reader
+from sdm_evaluator.core.sampling.landscape import GLANCE_STEP
 from support.files import STRIPED, TILED, write_raster
 
 CELLS = (0, 0.1, 0, 70, 0, -0.1)
@@ -74,9 +75,13 @@ def test_with_a_study_area_the_whole_maps_scale_costs_one_reading_in_all(tmp_pat
 @pytest.mark.usefixtures("small_windows")
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 def test_glancing_at_the_floors_leaves_the_sample_as_it_would_be(tmp_path, monkeypatch, dtype):
-    monkeypatch.setattr("sdm_evaluator.core.sampling.landscape.MOST_CELLS", 10_000)
-    values = np.random.default_rng(0).normal(np.linspace(-1, 1, 300)[:, None], 1, (300, 340))
-    path = write_raster(tmp_path / "map.tif", values, CELLS, dtype=dtype, options=TILED)
+    for name, cells in ("MOST_CELLS", 20_000), ("MOST_SAMPLED", 5000), ("HIGHEST_KEPT", 2000):
+        monkeypatch.setattr(f"sdm_evaluator.core.sampling.landscape.{name}", cells)
+    values = np.random.default_rng(0).normal(
+        np.linspace(1, -1, 300)[:, None], 1, (300, 20 * GLANCE_STEP)
+    )
+    values[:, ::GLANCE_STEP] += 3
+    path = write_raster(tmp_path / "map.tif", values, CELLS, dtype=dtype, options=STRIPED)
     glanced = landscape_of(path)
     assert np.all(np.diff(glanced.values) >= 0)
     assert np.array_equal(glanced.values, values.astype(dtype).take(glanced.cells))
