@@ -1,3 +1,3 @@
 """The version of the plugin and the package."""
 
-VERSION = "0.2.0"
+VERSION = "0.2.1"
