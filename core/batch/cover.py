@@ -21,7 +21,7 @@ from ..raster.crs import Transform
 from ..raster.grid import Grid, Window
 from ..raster.source import Raster, Reader, read_header
 from ..sampling.coverage import Coverage
-from ..sampling.spans import Selected, SpanReducer, Spans
+from ..sampling.spans import Selected, SpanReducer
 from ..translation import N_, _
 
 # Borders are coarse, so a smaller share of the habitat may only seem to be on the covered ground.
@@ -170,11 +170,22 @@ class ParkCover:
         return ParksOnGrid(grid, placed(self.parks.areas.polygons), network)
 
 
+class _Runs:
+    """The runs of cells that some polygons cover in a window, ready to be summed on any map."""
+
+    def __init__(self, coverage: Coverage, window: Window) -> None:
+        self.polygon, start, length, self._share = coverage.spans(window)
+        self._over = SpanReducer(start, length, window)
+
+    def km2(self, cells: Selected) -> np.ndarray:
+        return self._over.sum(cells) * self._share
+
+
 class _WindowCells(NamedTuple):
     """The runs of cells that each area covers in a window, and those of each zone."""
 
-    areas: Spans
-    zones: list[Spans]
+    areas: _Runs
+    zones: list[_Runs]
 
 
 class ParksOnGrid:
@@ -197,8 +208,8 @@ class ParksOnGrid:
     def cells_in(self, window: Window) -> _WindowCells:
         """Return the cells that are covered in a window, which are worked out only once."""
         if window not in self._cells:
-            zones = [each.spans(window) for each in self.zones]
-            self._cells[window] = _WindowCells(self._areas.spans(window), zones)
+            zones = [_Runs(each, window) for each in self.zones]
+            self._cells[window] = _WindowCells(_Runs(self._areas, window), zones)
         return self._cells[window]
 
 
@@ -215,14 +226,10 @@ class _HabitatSums:
         if not is_habitat.any():
             return 0.0, [], np.zeros(1)
         habitat, cells = Selected(is_habitat, self._whole.of(window)), self._parks.cells_in(window)
-
-        def km2(spans: Spans) -> np.ndarray:
-            return SpanReducer(spans.start, spans.length, window).sum(habitat) * spans.share
-
         return (
             self._within.total(window, is_habitat),
-            [float(km2(each).sum()) for each in cells.zones],
-            np.bincount(cells.areas.polygon, km2(cells.areas), self.by_area.size),
+            [float(each.km2(habitat).sum()) for each in cells.zones],
+            np.bincount(cells.areas.polygon, cells.areas.km2(habitat), self.by_area.size),
         )
 
     def collect(self, window: Window, result: tuple[float, list[float], np.ndarray]) -> None:

@@ -23,7 +23,7 @@ from ...core.raster.grid import Grid
 from ...core.threads import cancellable
 from ...core.translation import country_name
 from .repair import geometry_of, polygons_in
-from .shapes import Overlay, clipped, extent_of, geometries_of, made_valid, polygons_of
+from .shapes import Overlay, boxes_of, clipped, extent_of, geometries_of, made_valid, polygons_of
 from .study_area import world_map
 
 # This many areas, within this share of their provinces' part of the map, are a local layer.
@@ -142,11 +142,11 @@ class _ProtectedPart:
 
 def _span(outlines: Sequence[QgsGeometry], ground: float) -> QgsGeometry | None:
     """The ground around the areas, if that is only a corner of the `ground` that has a name."""
-    boxes = [each.boundingBox() for each in outlines if not each.isEmpty()]
-    if len(boxes) < FEWEST_FOR_SPAN:
+    west, south, east, north = boxes_of(each for each in outlines if not each.isEmpty())
+    if west.size < FEWEST_FOR_SPAN:
         return None
-    sides = np.array([(b.xMinimum(), b.xMaximum(), b.yMinimum(), b.yMaximum()) for b in boxes])
-    corners = wkb.multipoint(sides[:, [0, 0, 1, 1]].ravel(), sides[:, [2, 3, 2, 3]].ravel())
+    x, y = np.ravel([west, west, east, east], "F"), np.ravel([south, north, south, north], "F")
+    corners = wkb.multipoint(x, y)
     hull = geometry_of(corners).convexHull()
     span = hull.buffer(SPAN_MARGIN * hull.area() ** 0.5, 4)
     return span if 0 < span.area() < LOCAL_SHARE * ground else None
